@@ -1,0 +1,27 @@
+"""The command line: argument parsing and printing only."""
+
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cyclopts import App
+
+import contingo
+from contingo.cli import commands
+from contingo.common.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    app = App(name="contingo", help=contingo.__doc__, help_format="plaintext", result_action="return_value")
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+    try:
+        app(arguments)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""One command a file: the module and its function both bear the command's name."""

@@ -1,0 +1,1 @@
+"""What every other package needs: errors, settings, text files, compiled loops."""

@@ -1,0 +1,1 @@
+"""Record to predictions, one model of learning a file."""

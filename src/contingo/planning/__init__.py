@@ -1,0 +1,1 @@
+"""Classic effects, power and the choice of a design."""

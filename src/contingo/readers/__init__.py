@@ -1,0 +1,1 @@
+"""File to record, one format a file."""

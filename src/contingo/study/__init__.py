@@ -1,0 +1,1 @@
+"""Study and design files, which compose the other packages."""
