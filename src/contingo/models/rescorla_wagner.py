@@ -1,0 +1,62 @@
+"""Rescorla & Wagner (1972): the cues present share one prediction error."""
+
+import numpy as np
+
+from contingo.common.arrays import Booleans, Floats
+from contingo.common.compiled import compiled
+from contingo.models.by_cue import ByCue
+from contingo.models.model import Learned, State, TrialModel, parameter
+from contingo.models.observations import Observations
+
+
+class ErrorCorrecting(ByCue, TrialModel):
+    """The rates of a delta rule. Only the product of alpha and beta shows, so fits keep ``beta`` fixed."""
+
+    alpha: float = parameter(0.3, 0.0001, 1, log=True)
+    alpha_context: float = parameter(0.1, 0, 1)
+    beta: float = parameter(0.5, 0, 1, free=False)
+    beta_off: float = parameter(0.25, 0.0001, 1, log=True)
+    asymptote: float = parameter(1.0, 0.01, 100, log=True, free=False)
+
+
+class RescorlaWagner(ErrorCorrecting):
+    """dV = alpha beta (asymptote x outcome - summed V), with ``beta_off`` where there is no outcome."""
+
+    def absent_rate(self) -> float:
+        return 0.0
+
+    def learn(self, seen: Observations) -> Learned:
+        weights, rates = seen.history(), (self.absent_rate(), self.beta, self.beta_off, self.asymptote)
+        predictions = _learn(
+            seen.present, seen.outcome, seen.teaches, self.each(seen, "alpha"), rates, weights
+        )
+        return Learned(predictions, [State("weight", weights)])
+
+
+@compiled
+def _learn(
+    present: Booleans,
+    outcome: Floats,
+    teaches: Booleans,
+    alpha: Floats,
+    rates: tuple[float, ...],
+    history: Floats,
+) -> Floats:
+    alpha_absent, beta, beta_off, asymptote = rates
+    weights, absent, predictions = np.zeros(len(alpha)), np.zeros(len(alpha)), np.empty(len(outcome))
+    for step in range(len(outcome)):
+        # Products in place of branches: shuffled trials would defeat the processor's guesses.
+        total = 0.0
+        for cue in range(len(alpha)):
+            total += weights[cue] * present[step, cue]
+        predictions[step] = total
+        for cue in range(len(alpha) if len(history) else 0):
+            history[step, cue] = weights[cue]
+        if teaches[step]:
+            change = (beta if outcome[step] > 0 else beta_off) * (asymptote * outcome[step] - total)
+            for cue in range(len(alpha)):
+                weights[cue] += change * (alpha[cue] * present[step, cue])
+            for cue in range(len(alpha) if alpha_absent else 0):
+                weights[cue] += change * absent[cue] * (not present[step, cue])
+                absent[cue] = alpha_absent if present[step, cue] else absent[cue]
+    return predictions
