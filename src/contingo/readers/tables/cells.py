@@ -1,0 +1,237 @@
+"""CSV, TSV, Excel, Parquet and frames, all as one kind of table."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from contingo.common.errors import InputError, suggest
+from contingo.common.text import as_utf8, plain_name
+from contingo.readers.options import MOST_FILE_BYTES, MOST_UNPACKED_BYTES
+from contingo.readers.tables.header import (
+    HEADER_SEARCH_LINES,
+    choose_separator,
+    expected_count,
+    find_header,
+    split_lines,
+)
+from contingo.readers.tables.table import TextTable
+
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PARQUET_START = b"PAR1"
+# Large files are read in parts, since their cells as text take several times the memory of their numbers.
+PART_BYTES, PART_ROWS = 32_000_000, 1_000_000
+HEAD_BYTES = 1_000_000
+SURPLUS = "\0surplus"
+
+
+def read_table(
+    source: str | PathLike[str] | Any,
+    expected: Collection[str] = (),
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> TextTable:
+    """A file or a pandas or polars frame as text cells. ``expected`` column names help to find the header.
+
+    >>> table = read_table(pl.DataFrame({"Group ": ["a"], "Value": ["1,5"]}), ["group", "value"])
+    >>> table.numbers(table.column("value")).to_list()
+    [1.5]
+    """
+    parts = list(table_parts(source, expected, sheet=sheet, decimal=decimal))
+    whole = join_parts(parts)
+    return replace(whole, rows=whole.rows.cast(pl.String))
+
+
+def join_parts(parts: Sequence[TextTable]) -> TextTable:
+    rows, lines = pl.concat(part.rows for part in parts), pl.concat(part.lines for part in parts)
+    return replace(parts[0], rows=rows, lines=lines)
+
+
+@contextmanager
+def reading(path: Path | None) -> Iterator[None]:
+    """Name the file in every error, and turn whatever a library makes of a damaged file into a message."""
+    try:
+        if path and (size := path.stat().st_size) > MOST_FILE_BYTES:
+            raise InputError(f"a file may hold {MOST_FILE_BYTES:,} bytes, and this has {size:,}. Split it.")
+        yield
+    except InputError as error:
+        raise InputError(error.problem, file=error.file or path, line=error.line) from None
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"cannot be read ({error.strerror}). Check the path.", file=path) from None
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise InputError(f"is damaged or incomplete ({cause:.150}). Copy it again.", file=path) from error
+
+
+def table_parts(
+    source: str | PathLike[str] | Any,
+    expected: Collection[str] = (),
+    *,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Iterator[TextTable]:
+    """A table in one or more runs of rows. Parquet and frames keep the types of their columns."""
+    path = Path(source) if isinstance(source, str | PathLike) else None
+    names = {plain_name(name) for name in expected}
+    with reading(path):
+        if path is None:
+            parts = _frame_parts(_as_polars(source).lazy())
+        else:
+            with path.open("rb") as file:
+                start = file.read(4)
+            if start == PARQUET_START:
+                parts = _frame_parts(pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False))
+            elif start in WORKBOOK_STARTS:
+                parts = iter([_sheet(path, names, sheet)])
+            else:
+                parts = _text_parts(as_utf8(path.read_bytes()), names)
+        for part in parts:
+            yield _tidy(replace(part, file=path, decimal=decimal))
+
+
+def _tidy(table: TextTable) -> TextTable:
+    """Without spaces around cells, empty rows, and the headers of files that were pasted below."""
+    rows = table.rows.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    if SURPLUS in rows.columns:
+        if (surplus := rows[SURPLUS].is_not_null()).any():
+            raise InputError(
+                f"this row has more cells than the header, ending in {rows[SURPLUS].drop_nulls()[0]!r:.40}. "
+                "Name the column, or put quotes around cells that hold the separator.",
+                line=table.lines[surplus.arg_true()[0]],
+            )
+        rows = rows.drop(SURPLUS)
+    named = [column for column in rows if column.dtype == pl.String and not column.name.startswith("column ")]
+    keep = rows.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    if len(named) > 1:
+        keep &= ~(named[0].eq_missing(named[0].name) & named[1].eq_missing(named[1].name))
+    table = replace(table, rows=rows)
+    return table if keep.all() else table.filter(keep)
+
+
+def _as_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.lazy().collect()
+    if not hasattr(frame, "iloc"):
+        raise InputError(f"give a path, or a pandas or polars frame, not {type(frame).__name__}.")
+    # Column by column, since polars' own conversion needs pyarrow.
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    return pl.DataFrame(
+        pl.Series(str(name), column.to_numpy())
+        if column.to_numpy().dtype.kind in "biufMm"
+        else pl.Series(str(name), list(map(_cell_text, column.astype(object).where(column.notna(), ""))))
+        for name, column in frame.items()
+    )
+
+
+def _frame_parts(frame: pl.LazyFrame) -> Iterator[TextTable]:
+    frame = frame.select(pl.selectors.all() - pl.selectors.nested() - pl.selectors.binary())
+    frame = frame.with_columns(
+        pl.selectors.categorical().cast(pl.String), pl.selectors.enum().cast(pl.String)
+    )
+    for first in range(0, max(frame.select(pl.len()).collect().item(), 1), PART_ROWS):
+        rows = frame.slice(first, PART_ROWS).collect()
+        yield TextTable(rows, pl.int_range(first + 1, first + rows.height + 1, eager=True))
+
+
+def _cell_text(value: object) -> str:
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+
+
+def _sheet(path: Path, expected: Collection[str], wanted: str | None) -> TextTable:
+    from python_calamine import CalamineWorkbook
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+                raise InputError(f"a workbook may unpack to {MOST_UNPACKED_BYTES:,} bytes. Save it as CSV.")
+    with warnings.catch_warnings(action="ignore"):
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+    chosen = [name for name in workbook.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
+    if not chosen:
+        raise InputError(f"there is no sheet {wanted!r}. {suggest(str(wanted), workbook.sheet_names)}")
+    sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in chosen}
+    heads = {
+        name: [list(map(_cell_text, row)) for row in cells[:HEADER_SEARCH_LINES]]
+        for name, cells in sheets.items()
+        if cells
+    }
+    scores = {name: max(expected_count(row, expected) for row in head) for name, head in heads.items()}
+    best = [name for name, score in scores.items() if score >= min(max(scores.values()), 2)]
+    if len(best) > 1:
+        raise InputError(f"which sheet holds the table? Set sheet to one of: {', '.join(best)}.")
+    head = heads[best[0]] if best else []
+    start, names, headed = find_header(head, expected)
+    body = sheets[best[0]][start + headed :]
+    columns = {name: [_cell_text(row[index]) for row in body] for index, name in enumerate(names)}
+    lines = pl.int_range(len(body), eager=True) + start + headed + 1
+    return TextTable(pl.DataFrame(columns, dict.fromkeys(names, pl.String)), lines, above=_rows(head[:start]))
+
+
+def _rows(rows: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
+    return tuple(map(tuple, rows))
+
+
+def _text_parts(text: bytes, expected: Collection[str]) -> Iterator[TextTable]:
+    if re.search(rb"\r(?!\n)", text[:HEAD_BYTES].removesuffix(b"\r")):
+        text = re.sub(rb"\r*\n|\r", b"\n", text)
+    head = text[:HEAD_BYTES].split(b"\n", HEADER_SEARCH_LINES)
+    head = head[:-1] if len(head) > HEADER_SEARCH_LINES else head
+    lines = [line.decode(errors="replace").rstrip("\r\x1a") for line in head]
+    separator = choose_separator(lines, expected)
+    if separator == " " and (tidy := re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", text)) != text:
+        yield from _text_parts(tidy, expected)
+        return
+    rows = split_lines(lines, separator)
+    start, names, headed = find_header(rows, expected)
+    line = start + headed + 1
+    position = sum(len(row) + 1 for row in head[: line - 1])
+    while True:
+        end = text.find(b"\n", position + PART_BYTES) + 1 or len(text)
+        while end < len(text) and text.count(b'"', position, end) % 2 and end < position + 2 * PART_BYTES:
+            end = text.find(b"\n", end + PART_BYTES // 10) + 1 or len(text)
+        body = text[position:end].removesuffix(b"\x1a")
+        cells, numbers = _cells(body, names, separator, line)
+        yield TextTable(cells, numbers, above=_rows(rows[:start]), separator=separator)
+        if end >= len(text):
+            return
+        position, line = end, line + body.count(b"\n")
+
+
+def _cells(body: bytes, names: list[str], separator: str, first_line: int) -> tuple[pl.DataFrame, pl.Series]:
+    quoted = b'"' in body
+    if quoted and separator != " ":
+        body = body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    try:
+        # The added first row tells polars the width, whatever the file's own first row has.
+        cells = pl.read_csv(
+            separator.encode() * len(names) + b"\n" + body,
+            has_header=False,
+            separator=separator,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+            encoding="utf8-lossy",
+        )[1:]
+    except pl.exceptions.ComputeError:
+        rows = body.split(b"\n")
+        odd = next((index for index, row in enumerate(rows) if row.count(b'"') % 2), None)
+        raise InputError(
+            "a quotation mark is not closed, or stands inside a cell. Close or remove it.",
+            line=None if odd is None else first_line + odd,
+        ) from None
+    cells.columns = [*names, SURPLUS]
+    lines = pl.int_range(first_line, first_line + cells.height, eager=True)
+    if quoted and body.count(b"\n") > cells.height - (not body.endswith(b"\n")):
+        breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
+        lines += breaks.cum_sum().shift(fill_value=0)
+    return cells, lines

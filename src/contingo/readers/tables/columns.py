@@ -1,0 +1,155 @@
+"""Which column holds what, and a table's rows sorted into sessions."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from contingo.common.errors import InputError
+from contingo.common.text import plain_name
+from contingo.readers.dates import ASK_FOR_ORDER, date_readings, possible_orders
+from contingo.readers.log import Log
+from contingo.readers.options import MOST_SESSIONS_IN_A_FILE, DateOrder, ReadOptions, Role
+from contingo.readers.tables.table import TextTable
+
+SUBJECT_NAMES = [
+    f"{noun}{suffix}"
+    for noun in ("subject", "animal", "rat", "mouse", "participant")
+    for suffix in ("", " id", " name", " number")
+] + ["subj", "id"]
+UNITS_S = {
+    **dict.fromkeys(["s", "sec", "secs", "seconds"], 1.0),
+    **dict.fromkeys(["ms", "msec", "millis", "milliseconds"], 0.001),
+    **dict.fromkeys(["min", "mins", "minutes"], 60.0),
+    **dict.fromkeys(["us", "\u03bcs", "microseconds"], 1e-6),
+    **dict.fromkeys(["h", "hours"], 3600.0),
+}
+
+
+def _with_units(*stems: str) -> list[str]:
+    return [f"{stem} {unit}" for stem in stems for unit in ["s", "", *UNITS_S]]
+
+
+NAMES: dict[Role, list[str]] = {
+    "subject": SUBJECT_NAMES,
+    "session": ["session", "session id", "session number", "session name", "day"],
+    "group": ["group"],
+    "phase": ["phase"],
+    "context": ["context"],
+    "date": ["date", "session date", "start date"],
+    "time": [
+        *_with_units("time", "timestamp", "event time", "onset", "start", "start time", "t"),
+        *["times", "timestamps", "seconds", "milliseconds", "datetime"],
+    ],
+    "event": [
+        "event",
+        "event name",
+        "event type",
+        "event code",
+        "code",
+        "behavior",
+        "behaviour",
+        "trial type",
+    ],
+    "size": ["size", "magnitude"],
+    "duration": _with_units("duration"),
+    "end": _with_units("end", "end time", "stop", "stop time", "offset"),
+    "status": ["status", "behavior type"],
+    "label": ["label"],
+    "probe": ["probe"],
+}
+PLAIN_NAMES = {role: list(dict.fromkeys(map(plain_name, names))) for role, names in NAMES.items()}
+TRIAL_NAMES = ["trial", "trial number", "choice"]
+KNOWN_NAMES = [*(name for names in PLAIN_NAMES.values() for name in names), *TRIAL_NAMES]
+SESSION_ROLES: tuple[Role, ...] = ("subject", "session", "phase", "date", "group", "context")
+
+Key = tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The column of each role that a table has."""
+
+    named: Mapping[Role, str]
+    options: ReadOptions
+
+    @classmethod
+    def of(cls, table: TextTable, options: ReadOptions) -> "Columns":
+        named = {role: table.column(name) for role, name in options.columns.items() if name}
+        present = {plain_name(name) for name in table.rows.columns if name not in named.values()}
+        for role, names in PLAIN_NAMES.items():
+            if role not in options.columns and (found := [name for name in names if name in present]):
+                named[role] = table.column(found[0])
+        return cls(named, options)
+
+    def others(self, table: TextTable) -> list[str]:
+        """The columns with no role, less the empty ones."""
+        return [c.name for c in table.rows if c.name not in self.named.values() and c.count()]
+
+    def unit_s(self, column: str) -> float | None:
+        """The unit in a heading such as ``Time (ms)``, unless the study file gives one."""
+        last_word = (re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).casefold()) or [""])[
+            -1
+        ]
+        return self.options.time_unit_s or UNITS_S.get(last_word)
+
+    def seconds(self, table: TextTable, column: str) -> pl.Series:
+        """A column of times in seconds. Dates with times count from 1970."""
+        if holds_dates(table, column):
+            return moments(table, column, self.options.dates).dt.epoch("us") / 1e6
+        unit = self.unit_s(column)
+        if unit is None and column != self.named.get("time") and "time" in self.named:
+            unit = self.unit_s(self.named["time"])
+        numbers = table.numbers(column)
+        return numbers if unit in (None, 1) else (numbers * unit).round(9)
+
+    def keys(self, table: TextTable) -> pl.DataFrame:
+        """What tells a row's session, with a null column for each role that the table lacks."""
+        keys = {}
+        for role in SESSION_ROLES:
+            if column := self.named.get(role):
+                keys[role] = table.text(column)
+                if role in ("subject", "session") and keys[role].count():
+                    table.refuse(column, keys[role].is_null(), f"Give every row its {role}.")
+        absent = [pl.lit(None, pl.String).alias(role) for role in SESSION_ROLES if role not in keys]
+        return pl.DataFrame({"row": pl.int_range(table.rows.height, eager=True), **keys}).with_columns(absent)
+
+    def sessions(self, table: TextTable) -> Iterator[tuple[Key, pl.Series]]:
+        """Each session's key and row numbers, in order of appearance."""
+        groups = self.keys(table).group_by(SESSION_ROLES, maintain_order=True).agg("row")
+        if groups.height > MOST_SESSIONS_IN_A_FILE:
+            raise InputError(f"a file may hold {MOST_SESSIONS_IN_A_FILE:,} sessions. Check [data.columns].")
+        yield from zip(groups.select(SESSION_ROLES).iter_rows(), groups["row"], strict=True)
+
+
+def new_log(key: Key) -> Log:
+    subject, session, phase, date, group, context = key
+    log = Log(subject=subject, session=session, phase=phase, group=group, context=context)
+    log.start_readings = date_readings(date or session or "")
+    if date and not log.start_readings:
+        log.details = {"date": date}
+        log.note("caution", f"{date!r} is not a date, so it does not order the sessions.")
+    return log
+
+
+def holds_dates(table: TextTable, column: str) -> bool:
+    first = table.rows[column].drop_nulls().head(1).cast(pl.String).to_list()
+    return bool(first and ":" in first[0] and date_readings(first[0]))
+
+
+def moments(table: TextTable, column: str, order: DateOrder | None, *, shortest: bool = False) -> pl.Series:
+    """Dates with times. Where day and month could be swapped, ``shortest`` takes the briefer recording."""
+    text = table.text(column)
+    distinct = text.drop_nulls().unique(maintain_order=True).to_list()
+    readings = [date_readings(value) for value in distinct]
+    if not (orders := possible_orders(readings, order)):
+        usable = possible_orders(readings[:1], order)[:1]
+        wrong = [value for value, each in zip(distinct, readings, strict=True) if not each.keys() & usable]
+        table.refuse(column, text.is_in(wrong), "It should be a date and time like those in the other rows.")
+    times: list[list[datetime]] = [[each[order] for each in readings] for order in orders]
+    lengths = [max(each, default=datetime.min) - min(each, default=datetime.min) for each in times]
+    if max(lengths) - min(lengths) > timedelta() and not shortest:
+        table.refuse(column, text.is_not_null(), f"Is the month or the day first? {ASK_FOR_ORDER}")
+    return text.replace_strict(distinct, times[lengths.index(min(lengths))], return_dtype=pl.Datetime("us"))

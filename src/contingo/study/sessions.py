@@ -1,0 +1,259 @@
+"""Logs to each animal's sessions: copies dropped, parts joined, order settled, and oddities found."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from contingo.common.errors import InputError
+from contingo.common.text import natural_key, plain_name
+from contingo.readers.log import Log
+from contingo.record import Note, Session, Subject
+from contingo.study.events import union
+
+# Fewer events than this can be the same in two sessions by design.
+FEWEST_TELLING_EVENTS = 20
+
+
+def by_subject(logs: Iterable[Log]) -> dict[str, list[Log]]:
+    subjects = defaultdict(list)
+    for log in logs:
+        subjects[str(log.subject)].append(log)
+    return subjects
+
+
+def unify_spellings(logs: Sequence[Log]) -> None:
+    """``Poke`` and ``poke`` are one event, under the commoner spelling. Single letters stay apart."""
+    counts: Counter[str] = Counter()
+    for log in logs:
+        counts.update({} if log.converted else {name: len(times) for name, times in log.events.items()})
+    usual = {name.casefold(): name for name, _ in reversed(counts.most_common())}
+    respelt = {
+        name: usual[name.casefold()] for name in counts if len(name) > 1 and usual[name.casefold()] != name
+    }
+    for log in logs:
+        for name in sorted(respelt.keys() & log.events.keys()):
+            log.note("assumed", f"{name!r} is taken as another spelling of {respelt[name]!r}.")
+            stray = Log({respelt[name]: log.events[name]})
+            stray.sizes = {respelt[name]: log.sizes[name]} if name in log.sizes else {}
+            log.events = {key: times for key, times in log.events.items() if key != name}
+            log.sizes = {key: sizes for key, sizes in log.sizes.items() if key != name}
+            absorb(log, stray)
+
+
+def absorb(log: Log, part: Log) -> None:
+    """Add another part of the same session, on the same clock."""
+    events, sizes = dict(log.events), dict(log.sizes)
+    for name in part.events:
+        series = [(each.events[name], each.sizes.get(name)) for each in (log, part) if name in each.events]
+        events[name], size = union(series, once=False)
+        sizes |= {} if size is None else {name: size}
+    log.events, log.sizes, log.signals = events, sizes, {**log.signals, **part.signals}
+    log.details, log.notes = {**part.details, **log.details}, log.notes + part.notes
+    for field in ("trials", "spans", "start", "group", "phase", "context"):
+        if getattr(log, field) is None:
+            setattr(log, field, getattr(part, field))
+    if part.file and part.file != log.file:
+        log.file = f"{log.file}; {part.file}"
+
+
+def arrange(logs: Sequence[Log], notes: list[Note]) -> list[Log]:
+    """Every animal's sessions, each once, in the order lived, and each with a name of its own."""
+    subjects = by_subject(logs)
+    names = subjects if all(log.converted for log in logs) else sorted(subjects, key=natural_key)
+    arranged = []
+    for name in names:
+        sessions = _in_order(_distinct(subjects[name], notes))
+        taken: Counter[str] = Counter()
+        for number, log in enumerate(sessions, 1):
+            log.session = log.session or str(number)
+            taken[log.session] += 1
+            if taken[log.session] > 1:
+                if not any(other.session == log.session and other.phase != log.phase for other in sessions):
+                    log.note("caution", f"Another session is called {log.session!r} too. Both are kept.")
+                log.session = f"{log.session} ({taken[log.session]})"
+        arranged += sessions
+    return arranged
+
+
+def _fingerprint(log: Log) -> tuple[object, ...]:
+    series = {**log.events, **{name: signal.values for name, signal in log.signals.items()}}
+    trials = None if log.trials is None else log.trials.hash_rows().to_numpy().tobytes()
+    return trials, *sorted((name, hash(values.tobytes())) for name, values in series.items() if len(values))
+
+
+def _distinct(logs: Sequence[Log], notes: list[Note]) -> list[Log]:
+    kept: dict[Log, None] = {}
+    # Only logs that share a name, a start or their content can be one session.
+    alike: dict[object, list[Log]] = defaultdict(list)
+    many_files = len({log.file for log in logs}) > 1
+    for log in logs:
+        keys: list[object] = [log.session and log.session.casefold(), log.start]
+        if many_files and not log.session and not log.start and log.event_count >= FEWEST_TELLING_EVENTS:
+            keys.append(_fingerprint(log))
+        earlier = [
+            other for key in keys if key and not (log.converted and not many_files) for other in alike[key]
+        ]
+        if not any(_settled(other, log, notes) for other in dict.fromkeys(earlier)):
+            kept[log] = None
+            for key in keys:
+                alike[key].append(log)
+    return list(kept)
+
+
+def _settled(kept: Log, log: Log, notes: list[Note]) -> bool:
+    """Join ``log`` to the one kept, or drop one as a copy of the other, if they are the same session."""
+    named_alike = bool(kept.session and log.session and kept.session.casefold() == log.session.casefold())
+    if (kept.session and log.session and not named_alike) or (
+        kept.start and log.start and kept.start != log.start
+    ):
+        return False
+    if kept.details.get("box") != log.details.get("box") and kept.format == log.format:
+        return False
+    if kept.phase and log.phase and kept.phase != log.phase and not log.start:
+        return False
+    first, second = (
+        {name for name, times in each.events.items() if len(times)} | set(each.signals)
+        for each in (kept, log)
+    )
+    both_trials = kept.trials is not None and log.trials is not None
+    in_one_table = kept.file == log.file and kept.format == "table"
+    if not both_trials and (in_one_table or (named_alike and not first & second)):
+        absorb(kept, log)
+        return True
+    if _fingerprint(kept) == _fingerprint(log):
+        reason = f"A copy of the session in {kept.file}."
+    elif _begins(log, kept) or _begins(kept, log):
+        if log.event_count > kept.event_count:
+            shorter = replace(kept)
+            vars(kept).update(vars(log))
+            log = shorter
+        reason = f"An unfinished copy of the session in {kept.file}."
+    else:
+        return False
+    notes.append(Note("dropped", reason, log.subject, log.session, log.file))
+    return True
+
+
+def _begins(part: Log, whole: Log) -> bool:
+    """Whether one log is the other saved early."""
+    return 0 < part.event_count < whole.event_count and all(
+        np.array_equal(times, whole.events.get(name, times[:0])[: len(times)])
+        for name, times in part.events.items()
+    )
+
+
+def _in_order(logs: list[Log]) -> list[Log]:
+    if all(log.converted for log in logs) and not all(log.start for log in logs):
+        return logs
+    names = [log.session or "" for log in logs]
+    # Names that differ only in their numbers give the order, unless they start again in each phase.
+    if (
+        all(names)
+        and len({re.sub(r"\d+", "", name.casefold()) for name in names}) == 1
+        and len(set(names)) == len(names)
+    ):
+        logs = logs if logs[0].converted else sorted(logs, key=lambda log: natural_key(log.session or ""))
+    elif len({log.file for log in logs}) > 1 and not all(log.start for log in logs):
+        logs[0].note(
+            "assumed", "The sessions have no dates or numbers, so they follow the order of their files."
+        )
+    return sorted(logs, key=lambda log: str(log.start)) if all(log.start for log in logs) else logs
+
+
+def find_oddities(logs: Sequence[Log]) -> None:
+    """Note what looks like a restart, or like a session filed under the wrong animal."""
+    for sessions in by_subject(logs).values():
+        usual_s = median(_length_s(log) for log in sessions)
+        dated = [(log, log.start) for log in sessions if log.start]
+        one_a_day = len({start.date() for _, start in dated}) > 0.8 * len(dated)
+        for (first, earlier), (second, later) in pairwise(dated):
+            changed = first.details.get("program") != second.details.get("program")
+            if earlier.date() != later.date():
+                continue
+            if earlier < later < earlier + timedelta(seconds=_length_s(first) - 60) or (
+                earlier == later and first.header_s
+            ):
+                doubt = f"overlaps session {second.session}, so one may belong to another animal"
+            elif _length_s(first) < max(usual_s, _length_s(second)) / 2 or (changed and one_a_day):
+                doubt = f"looks like a false start, since session {second.session} follows on the same day"
+            elif one_a_day:
+                doubt = f"shares its day with session {second.session}, which is unusual for this animal"
+            else:
+                continue
+            first.note(
+                "caution", f"This session {doubt}. It is kept: [[exclude]] or [[correct]] it if need be."
+            )
+    alike = defaultdict(list)
+    for log in logs:
+        if log.event_count >= FEWEST_TELLING_EVENTS and not log.simulated:
+            alike[log.event_count, log.extent()].append(log)
+    for candidates in alike.values():
+        originals: dict[object, Log] = {}
+        for log in candidates if len(candidates) > 1 else []:
+            if (twin := originals.setdefault(_fingerprint(log), log)) is not log:
+                log.note(
+                    "caution", f"Every event is the same as in session {twin.session} of {twin.subject}."
+                )
+
+
+def likely_aliases(logs: Iterable[Log]) -> dict[str, str]:
+    """Names such as ``331`` beside ``M331``, each with the name that has more sessions."""
+    counts = Counter(str(log.subject) for log in logs)
+    fuller = defaultdict(list)
+    for name in counts:
+        for short in {plain_name(name), re.sub(r"^\D+", "", name)} - {""}:
+            fuller[short].append(name)
+    return {
+        name: others[0]
+        for name in counts
+        if len(others := [each for each in fuller[plain_name(name)] if counts[each] > 2 * counts[name]]) == 1
+    }
+
+
+def _length_s(log: Log) -> float:
+    return (
+        log.extent()[1] - log.begin_s
+        if log.spans is None
+        else float(np.ptp(log.spans))
+        if log.spans.size
+        else 0
+    )
+
+
+def as_subjects(logs: Sequence[Log], notes: list[Note]) -> tuple[Subject, ...]:
+    subjects, problems = [], []
+    for name, own in by_subject(logs).items():
+        sessions = []
+        for log in own:
+            notes += [Note(kind, reason, name, log.session, log.file or None) for kind, reason in log.notes]
+            try:
+                sessions.append(_as_session(log))
+            except InputError as error:
+                problems.append(error)
+                notes.append(Note("dropped", error.problem, name, log.session, log.file))
+        groups = Counter(log.group for log in own if log.group)
+        group = groups.most_common(1)[0][0] if groups else None
+        if len(groups) > 1:
+            notes.append(
+                Note("caution", f"Its sessions give the groups {list(groups)}; {group!r} is used.", name)
+            )
+        details = {key: value for log in own for key, value in log.subject_details.items()}
+        subjects += [Subject(name, tuple(sessions), group, details)] if sessions else []
+    if not subjects:
+        raise problems[0]
+    return tuple(subjects)
+
+
+def _as_session(log: Log) -> Session:
+    first, last = log.extent()
+    spans = np.array([[min(log.begin_s, first), last]]) if log.spans is None else log.spans
+    return Session(
+        str(log.session), log.events, spans, log.sizes, log.signals, log.trials, log.start, log.phase,
+        log.context, log.file or None, log.details,
+    )  # fmt: skip
