@@ -1,0 +1,131 @@
+"""Panels of measures against trials or outcomes, which the operant, choice and photometry parts share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from contingo.report.blocks import Chart, Paragraph, Section, Table
+from contingo.report.page import cell_text
+from contingo.report.style import COLOURS, GREY, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+POINTS_A_LINE = 300
+MOST_ANIMALS_DRAWN = 48
+MOST_LEGEND_ENTRIES = 8
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One measure, the levels to mark on it, and the columns of a band around it."""
+
+    column: str
+    title: str
+    levels: Sequence[float] = (0,)
+    band: tuple[str, str] | None = None
+
+
+def evidence_panel(alpha: float) -> Panel:
+    return Panel("log10_e_value", "Calibrated: log10 e-value", (0, -np.log10(alpha)))
+
+
+def thinned(table: pl.DataFrame, lines: Sequence[str]) -> pl.DataFrame:
+    """Evenly spaced rows of each line, with its first few and its last."""
+    place = pl.int_range(pl.len())
+    return table.filter(
+        ((place % (1 + pl.len() // POINTS_A_LINE) == 0) | (place < 30) | (place == pl.len() - 1)).over(lines)
+    )
+
+
+def draw_traces(
+    table: pl.DataFrame,
+    x: str,
+    panels: Sequence[Panel],
+    colour_by: Sequence[str],
+    lines: Sequence[str] = ("subject",),
+) -> "Figure":
+    """A row of panels, with a colour for each value of ``colour_by`` and a line for each of ``lines``."""
+    figure = new_figure(9.5, 2.4, fitted=False)
+    figure.subplots_adjust(left=0.06, right=0.99, bottom=0.18, top=0.8, wspace=0.28)
+    row = figure.subplots(1, len(panels), squeeze=False)[0]
+    legend = {}
+    for index, (key, coloured) in enumerate(table.group_by(colour_by, maintain_order=True)):
+        colour, parts = COLOURS[index % len(COLOURS)], coloured.partition_by(lines)
+        for axes, panel in zip(row, panels, strict=True):
+            # One broken line is much quicker to draw than many.
+            points = np.vstack(
+                [np.vstack([part[x, panel.column].to_numpy(), [np.nan] * 2]) for part in parts]
+            )
+            (line,) = axes.plot(*points.T, color=colour, linewidth=1.2 if len(parts) < 4 else 0.7)
+            for part in parts if panel.band else ():
+                axes.fill_between(
+                    *part.select(x, *panel.band or ()).to_numpy().T, color=colour, alpha=0.2, linewidth=0
+                )
+        legend[", ".join(str(value) for value in key if value is not None)] = line
+    for axes, panel in zip(row, panels, strict=True):
+        _finish(axes, x, panel)
+    if 1 < len(legend) <= MOST_LEGEND_ENTRIES:
+        figure.legend(
+            legend.values(), legend, loc="upper left", ncols=len(legend), bbox_to_anchor=(0.05, 1.02)
+        )
+    return figure
+
+
+def _finish(axes: Any, x: str, panel: Panel) -> None:
+    for level in panel.levels:
+        axes.axhline(level, color=GREY, linewidth=0.6, linestyle="--" if level else "-", zorder=0)
+    axes.set(title=panel.title, xlabel=x.replace("time_s", "time (s)").replace("_", " "))
+    axes.locator_params(nbins=4)
+    axes.locator_params("x", integer=x != "time_s")
+
+
+def trace_chart(
+    name: str,
+    caption: str,
+    table: pl.DataFrame,
+    x: str,
+    panels: Sequence[Panel],
+    colour_by: Sequence[str],
+    lines: Sequence[str] = ("subject",),
+) -> Chart:
+    keys = list(dict.fromkeys([*lines, *colour_by]))
+    shown = [column for panel in panels for column in (panel.column, *(panel.band or ()))]
+    source = thinned(table.select(*keys, x, *shown), keys)
+    return Chart(name, caption, partial(draw_traces, source, x, panels, colour_by, lines), source)
+
+
+def each_animal(table: pl.DataFrame, charts: Callable[[str, pl.DataFrame], Sequence[Chart]]) -> Section:
+    animals = table.partition_by("subject", as_dict=True)
+    blocks: list[Paragraph | Chart] = [
+        chart
+        for (name,), own in list(animals.items())[:MOST_ANIMALS_DRAWN]
+        for chart in charts(str(name), own)
+    ]
+    if len(animals) > MOST_ANIMALS_DRAWN:
+        blocks.append(
+            Paragraph(f"Only the first {MOST_ANIMALS_DRAWN} animals are drawn. The tables have all.")
+        )
+    return Section("Each animal", blocks)
+
+
+def readable(table: pl.DataFrame, headings: dict[str, str], caption: str) -> Table:
+    """Those of the named columns that hold anything, under headings in words."""
+    kept = [name for name in headings if name in table.columns and table[name].null_count() < len(table)]
+    return Table(table.select(pl.col(name).alias(headings[name]) for name in kept), caption)
+
+
+def tally(rows: pl.DataFrame, verdict: str, detected: str, step: str, found: str) -> str:
+    """Such as "3 of 4 animals learned, detected at a median of trial 12"."""
+    text = f"{rows[verdict].sum()} of {len(rows)} {'animals' if len(rows) > 1 else 'animal'} {found}"
+    median = rows.filter(rows[verdict])[detected].median()
+    return f"{text}." if median is None else f"{text}, detected at a median of {step} {cell_text(median)}."
+
+
+def named(kind: str, *labels: object) -> str:
+    """Such as "Operant, yoked, press"."""
+    return ", ".join([kind, *(str(label) for label in labels if label is not None)])
