@@ -29,9 +29,7 @@ def labelled(subject: Subject, columns: Mapping[str, Any], **labels: str | None)
     """Columns as a table that starts with whose they are. NaN becomes a missing value."""
     table = pl.DataFrame(dict(columns), nan_to_null=True)
     names = {"subject": subject.name, "group": subject.group, **labels}
-    first = [
-        pl.repeat(text, len(table), dtype=pl.String, eager=True).alias(key) for key, text in names.items()
-    ]
+    first = [pl.Series(key, [text], pl.String).new_from_index(0, len(table)) for key, text in names.items()]
     return pl.DataFrame([*first, *table])
 
 

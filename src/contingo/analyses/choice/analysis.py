@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from contingo.analyses.choice.changes import find_changes
+from contingo.analyses.choice.changes import find_changes, stretches
 from contingo.analyses.choice.published import departure, stability
 from contingo.analyses.choice.sequences import Choices, choice_sequences
 from contingo.analyses.choice.settings import ChoiceSettings
@@ -67,7 +67,7 @@ def analyze_choice(record: Record, settings: ChoiceSettings | Mapping[str, Any])
             own = np.flatnonzero((choices.shown == index) & ~np.isnan(choices.chosen))
             row, traces = _stimulus(choices, own, stimulus, settings)
             changes = find_changes(choices, own, stimulus, settings)
-            rows.append(row | _settling(choices.chosen[own], changes, settings))
+            rows.append(row | _settling(choices.chosen[own], changes, row, settings))
             parts["trials"] += traces
             parts["changes"].append(changes)
         if settings.stimulus:
@@ -115,17 +115,16 @@ def _stimulus(
             steadiness.begin_change()
             log_wealth = steadiness.update(choices.chosen[after]) - share
             nats = departure(later["probability"], later["trial"] - len(before), final, len(before))
-            row |= _change(nats, log_wealth, (final - 0.5) * (later["probability"][-1] - 0.5) < 0, settings)
+            row |= _change(nats, log_wealth, settings.alpha)
         later |= {"ndkl_nats": nats, **evidence_columns(log_wealth)}
         traces.append(labelled(choices.subject, later, stimulus=stimulus, period="after"))
     return row, traces
 
 
-def _change(nats: Floats, log_wealth: Floats, crossed: bool, settings: ChoiceSettings) -> dict[str, Any]:
-    verdict = Verdict.of(log_wealth, settings.alpha)
+def _change(nats: Floats, log_wealth: Floats, alpha: float) -> dict[str, Any]:
+    verdict = Verdict.of(log_wealth, alpha)
     return {
         "changed": verdict.detected is not None,
-        "reversed": bool(verdict.detected and crossed),
         "change_trial_detected": verdict.detected,
         **verdict_columns(verdict, "change_"),
         "change_ndkl_nats": nats[-1],
@@ -156,13 +155,21 @@ def _estimate_columns(trace: Beta, settings: ChoiceSettings) -> dict[str, Floats
     return dict(zip(ESTIMATE, (trace.mean, *credible_limits(trace, settings.credible_mass)), strict=True))
 
 
-def _settling(chosen: Floats, changes: pl.DataFrame, settings: ChoiceSettings) -> dict[str, Any]:
+def _settling(
+    chosen: Floats, changes: pl.DataFrame, row: dict[str, Any], settings: ChoiceSettings
+) -> dict[str, Any]:
     """How often choice changed, and since when it has held, if that is long enough to know its level."""
     found = changes.filter((changes["measure"] == "choice") & (changes["method"] == "calibrated"))
     since = found["trial"][-1] if len(found) else 1
     low, high = Beta.jeffreys().update(chosen[since - 1 :]).interval(settings.credible_mass)
     settled = since if high - low <= settings.stable_width else None
-    return {"changes": len(found), "reversals": found["reversal"].sum(), "trial_settled": settled}
+    summary = {"changes": len(found), "reversals": found["reversal"].sum(), "trial_settled": settled}
+    if "changed" in row:
+        # A slow reversal leaves the mean since the change on the old side, so each stretch is looked at.
+        cuts = [row["trials"], *(trial - 1 for trial in found["trial"] if trial - 1 > row["trials"])]
+        sides = stretches(chosen, cuts, settings.credible_mass)[1]
+        summary["reversed"] = row["changed"] and bool((sides[0] * sides[1:] < 0).any())
+    return summary
 
 
 def _stimulus_probabilities(choices: Choices, settings: ChoiceSettings) -> Iterator[pl.DataFrame]:

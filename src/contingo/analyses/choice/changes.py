@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from contingo.analyses.choice.sequences import Choices
 from contingo.analyses.choice.settings import ChoiceSettings
 from contingo.analyses.verdicts import labelled, session_columns
-from contingo.common.arrays import Floats, Integers
+from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.stats.beta import Beta
 from contingo.stats.change_points import change_points
 from contingo.stats.steady_choice import successive_changes
@@ -28,9 +29,7 @@ def find_changes(
     parts = []
     for name, values, trials in sequences:
         for method, cuts, detected in _cuts(name, values, settings.alpha / len(choices.stimuli), settings):
-            edges = np.concatenate([[0], cuts, [len(values)]])
-            hits = np.diff(np.concatenate([[0], np.cumsum(values)])[edges])
-            levels = Beta.jeffreys().observe(hits, np.diff(edges) - hits).mean
+            levels, sides = stretches(values, cuts, settings.credible_mass)
             columns = {
                 **session_columns(choices.subject, choices.sessions[rows[trials[cuts]]]),
                 "trial": trials[cuts] + 1,
@@ -39,10 +38,25 @@ def find_changes(
                 else trials[detected - 1] + 1,
                 "probability_before": levels[:-1],
                 "probability_after": levels[1:],
-                "reversal": (levels[:-1] - 0.5) * (levels[1:] - 0.5) < 0,
+                "reversal": _reversals(sides),
             }
             parts.append(labelled(choices.subject, columns, stimulus=stimulus, measure=name, method=method))
     return pl.concat(parts)
+
+
+def stretches(values: Floats, cuts: ArrayLike, mass: float) -> tuple[Floats, Floats]:
+    """The probability between each two cuts, and its side of one half: 1, -1, or 0 if not credible."""
+    edges = np.concatenate([[0], np.ravel(cuts), [len(values)]]).astype(np.int64)
+    hits = np.diff(np.concatenate([[0], np.cumsum(values)])[edges])
+    posterior = Beta.jeffreys().observe(hits, np.diff(edges) - hits)
+    below = posterior.cdf(0.5)
+    return posterior.mean, np.sign(0.5 - below) * (np.abs(2 * below - 1) > mass)
+
+
+def _reversals(sides: Floats) -> Booleans:
+    """Whether each change leads to the side opposite the last one taken, even by way of indifference."""
+    last_taken = np.maximum.accumulate(np.where(sides != 0, np.arange(len(sides)), 0))
+    return sides[last_taken[:-1]] * sides[1:] < 0
 
 
 def _cuts(
