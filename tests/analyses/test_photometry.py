@@ -169,8 +169,7 @@ def test_behaviour_is_set_beside_the_same_trials_only():
         analyze_photometry(record, SETTINGS, behaviour)["trials"]["behavioural_ndkl_nats"].to_list()
         == [0, 1, 2, 3, 4] * 2
     )
-    assert "same name
-    assert trials" in analyze_photometry(record, SETTINGS, behaviour.head(4)).notes[-1].reason
+    assert "same name and trials" in analyze_photometry(record, SETTINGS, behaviour.head(4)).notes[-1].reason
 
 
 @pytest.mark.parametrize(
