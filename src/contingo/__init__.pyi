@@ -1,4 +1,8 @@
+from .analyses.findings import Findings as Findings
+from .analyses.pavlovian import analyze_pavlovian as analyze_pavlovian
 from .common.errors import InputError as InputError
+from .designs.protocol import design_record as design_record
+from .designs.responders import add_responses as add_responses
 from .record import Record as Record
 from .record import Session as Session
 from .record import Signal as Signal
@@ -25,6 +29,7 @@ from .stats.information import informativeness as informativeness
 from .stats.information import mutual_information as mutual_information
 from .stats.information import surprisal as surprisal
 from .stats.normal_gamma import NormalGamma as NormalGamma
+from .stats.shifts import calibrated_changes as calibrated_changes
 from .stats.significance import exact_p_counts as exact_p_counts
 from .stats.significance import exact_p_probability as exact_p_probability
 from .stats.significance import exact_p_waits as exact_p_waits
@@ -33,3 +38,6 @@ from .stats.significance import ndkl_to_p as ndkl_to_p
 from .stats.significance import odds_to_ndkl as odds_to_ndkl
 from .stats.significance import p_to_ndkl as p_to_ndkl
 from .stats.variables import change_variable as change_variable
+from .study.analyze import analyze as analyze
+from .study.sources import read as read
+from .writers.events import write_events as write_events

@@ -1,7 +1,7 @@
 """What a command produces, as one object: tables, figures and the report."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +13,11 @@ from contingo.common.errors import InputError, suggest
 from contingo.record.notes import notes_table
 from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.page import html_page
-from contingo.report.style import styled
+from contingo.report.style import render, styled
 from contingo.writers.folder import replace_results
+from contingo.writers.names import safe_paths
 from contingo.writers.tables import csv_bytes
+from contingo.writers.workbook import workbook_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +30,8 @@ class Results(Findings):
     title: str
     sections: Sequence[Section]
     simulated: bool = False
+    # Further files, such as the settings used, as text by file name.
+    texts: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def answers(self) -> list[str]:
@@ -48,15 +52,26 @@ class Results(Findings):
     def html(self) -> str:
         return html_page(self.title, [*self.sections, self._notes_section()], simulated=self.simulated)
 
-    def write(self, folder: str | PathLike[str]) -> Path:
-        """Replace the results in a folder, and return the path of the report."""
-        replace_results(Path(folder), self._files())
+    def write(self, folder: str | PathLike[str], *, figures: bool = False) -> Path:
+        """Replace the results in a folder, and return the path of the report.
+
+        With ``figures``, each figure is also written as SVG and PDF, beside the table that it shows.
+        """
+        replace_results(Path(folder), self._files(figures))
         return Path(folder) / "report.html"
 
-    def _files(self) -> Iterator[tuple[str, bytes]]:
-        for name, table in {**self.tables, "notes": notes_table(self.notes)}.items():
-            yield f"{name}.csv", csv_bytes(table)
+    def _files(self, figures: bool) -> Iterator[tuple[str, bytes]]:
+        tables = {**self.tables, "notes": notes_table(self.notes)}
+        for name, path in safe_paths(tables).items():
+            yield f"{path}.csv", csv_bytes(tables[name])
+        yield "tables.xlsx", workbook_bytes(tables)
+        yield from ((name, text.encode()) for name, text in self.texts.items())
         yield "report.html", self.html().encode()
+        charts = self.charts if figures else {}
+        for name, path in safe_paths(charts).items():
+            yield f"figures/{path}.svg", render(charts[name], "svg")
+            yield f"figures/{path}.pdf", render(charts[name], "pdf")
+            yield f"figures/{path}.csv", csv_bytes(charts[name].source)
 
     def _notes_section(self) -> Section:
         notes = notes_table(self.notes).sort(pl.col("kind") != "dropped", maintain_order=True)

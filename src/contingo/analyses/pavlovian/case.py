@@ -1,0 +1,166 @@
+"""One animal's one response to one cue: its verdict, and its rows in each table."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from contingo.analyses.pavlovian.behaviour import Behaviour
+from contingo.analyses.pavlovian.changes import count_changes, elevation_changes, parsed_changes
+from contingo.analyses.pavlovian.criteria import published_criteria
+from contingo.analyses.pavlovian.evidence import MEASURES, Gambler, edges_of
+from contingo.analyses.pavlovian.sham import sham_check
+from contingo.analyses.pavlovian.stimulus import STATES, Stimulus
+from contingo.analyses.pavlovian.trials import Experience
+from contingo.record.intervals import Intervals, Response
+from contingo.record.notes import NoteKind
+from contingo.record.timeline import to_seconds
+from contingo.stats.betting import Verdict, e_values
+from contingo.stats.divergence import ndkl_slope
+from contingo.stats.onset import estimate_onset
+
+DIRECTIONS = {1: "increase", -1: "decrease"}
+Row = dict[str, Any]
+
+
+class Case:
+    """The cue must have at least one trial."""
+
+    def __init__(self, experience: Experience, cue: str, response: Response, responses: Intervals) -> None:
+        self.experience, self.cue, self.response = experience, cue, response
+        self.settings = settings = experience.settings
+        self.trials = experience.trials[cue]
+        self.stimulus = Stimulus.of(experience, cue)
+        self.given = self.stimulus.columns(settings.resolution_s)
+        self.behaviour = Behaviour(experience, self.trials, responses)
+        self.signs = self.stimulus.signs
+        self.evidence = Gambler(settings, response).bet(
+            responses, experience.all_outcomes, edges_of(self.trials), self.signs
+        )
+        self.verdict = Verdict.of(self.evidence.expected, settings.alpha)
+        self.steady = bool(2 * self.evidence.steady.sum() > np.count_nonzero(self.evidence.window_ticks))
+        self.opposite = Verdict.of(self.evidence.opposite, settings.alpha)
+        self.measure = int(np.argmax(self.evidence.by_measure.max(axis=1)))
+        detected = self.verdict.detected
+        self.sign = int(
+            self.signs[detected - 1] if detected else self.stimulus.declared or self.stimulus.effects[-1]
+        )
+        self.criteria = {"calibrated": detected, **published_criteria(experience, self.behaviour, self.sign)}
+
+    def subject_row(self) -> Row:
+        behaviour, detected, scored = self.behaviour, self.verdict.detected, self.evidence.window_ticks > 0
+        counts = self.stimulus.conditional_counts
+        row = {
+            "measure": MEASURES[self.measure],
+            "trials": len(self.trials),
+            "direction": DIRECTIONS.get(self.sign),
+            **_verdict_columns(self.verdict),
+            "opposite": self.opposite.detected is not None,
+            "opposite_peak_e_value": self.opposite.peak_e_value,
+            "trial_appeared": self.criteria["appeared"],
+            "trial_decisive": self.criteria["decisive"],
+            "ndkl_nats": behaviour.ndkl[-1],
+            "ndkl_nats_per_trial": ndkl_slope(behaviour.ndkl),
+            **{name: column[-1] for name, column in self.given.items()},
+            "conditional_state": (*STATES, None)[int(self.given["conditional_state"][-1])],
+            "predictive": bool(self.stimulus.predictive[-1]),
+            "trace_s": float(to_seconds(self.experience.traces[self.cue])),
+            "outcomes": int(counts[-1]),
+            "trials_scored": int(scored.sum()),
+            "steady_intervals": self.steady,
+            "cue_responses": int(behaviour.cue_total[-1]),
+            "cue_s": behaviour.cue_total_s[-1],
+            "between_responses": int(behaviour.between_total[-1]),
+            "between_s": behaviour.between_total_s[-1],
+        }
+        if detected:
+            leading = int(np.argmax(self.evidence.by_measure[:, detected - 1]))
+            onset = estimate_onset(self.evidence.scores[leading], self.evidence.expected, detected)
+            row |= dict(zip(("trial_onset", "trial_onset_low", "trial_onset_high"), onset, strict=True))
+            row["outcomes_to_acquisition"] = int(counts[onset.estimate - 2]) if onset.estimate > 1 else 0
+        return row
+
+    def trial_columns(self) -> Row:
+        evidence = self.evidence
+        return {
+            "trial": np.arange(1, len(self.trials) + 1),
+            "onset_s": self.experience.timeline.session_seconds(self.trials.shown.starts),
+            **self.behaviour.columns(lasting=self.response.off is not None),
+            "e_value": e_values(evidence.expected),
+            "log10_e_value": evidence.expected / np.log(10),
+            "opposite_log10_e_value": evidence.opposite / np.log(10),
+            "scored_s": to_seconds(evidence.window_ticks),
+            **self.given,
+        }
+
+    def measure_rows(self) -> Iterator[Row]:
+        """Each measure's part of the e-value, so that a verdict on either still holds the one alpha."""
+        parts = self.evidence.by_measure - np.log(len(self.evidence.by_measure))
+        for measure, log_wealth in zip(MEASURES, parts, strict=False):
+            yield {"measure": measure, **_verdict_columns(Verdict.of(log_wealth, self.settings.alpha))}
+
+    def criterion_rows(self) -> Iterator[Row]:
+        return ({"criterion": name, "trial": trial} for name, trial in self.criteria.items())
+
+    def change_rows(self) -> Iterator[Row]:
+        if self.settings.change_points:
+            for method, changes in {
+                "calibrated": elevation_changes(self.behaviour, MEASURES[self.measure], self.settings.alpha),
+                "change_point": count_changes(self.behaviour),
+                "rate_parser": parsed_changes(self.behaviour, self.experience.resolution),
+            }.items():
+                for change in changes:
+                    yield {"method": method, "direction": DIRECTIONS.get(change.sign), **change._asdict()}
+
+    def sham_rows(self) -> Iterator[Row]:
+        if self.settings.sham_draws:
+            # Seeded by name, so that dropping an animal changes no other animal's draws.
+            name = f"{self.experience.timeline.subject.name}\n{self.cue}".encode(errors="replace")
+            random = np.random.default_rng([self.settings.seed, crc32(name)])
+            draws, fired = sham_check(self.experience, self.behaviour, self.response, self.sign or 1, random)
+            yield from ({"criterion": name, "draws": draws, "fired": count} for name, count in fired.items())
+
+    def remarks(self) -> Iterator[tuple[NoteKind, str]]:
+        """What limits this verdict."""
+        ticks, windows = self.evidence.window_ticks, self.trials.windows
+        if unscored := np.count_nonzero(ticks == 0):
+            yield (
+                "dropped",
+                (
+                    f"{unscored} of {len(ticks)} trials add no calibrated evidence: they, or all the time before "
+                    f"them, lie within after_outcome_s = {self.settings.after_outcome_s:g} s of an outcome or have "
+                    "no interval to compare with. Every other measure includes them."
+                ),
+            )
+        if ticks.any() and (share := np.median((ticks / (windows.ends - windows.starts))[ticks > 0])) < 0.9:
+            yield (
+                "assumed",
+                (
+                    f"the calibrated evidence uses about the first {share:.0%} of each cue, because an outcome "
+                    "comes then or the intervals hold no longer control windows."
+                ),
+            )
+        if self.steady:
+            yield (
+                "caution",
+                (
+                    "the intervals between cues hardly vary, so responding to the cue cannot be told from "
+                    "responding to the clock."
+                ),
+            )
+        if not len(self.behaviour.responses):
+            yield "caution", "this animal never made the response. Check the sensor and the event's name."
+        if not self.signs.any():
+            yield (
+                "caution",
+                (
+                    "the outcomes so far give no reason to expect more or less responding, so nothing was tested. "
+                    'To test all the same, state direction = "increase" or "decrease".'
+                ),
+            )
+
+
+def _verdict_columns(verdict: Verdict) -> Row:
+    return {"learned": verdict.detected is not None, "trial_detected": verdict.detected, **asdict(verdict)}

@@ -1,0 +1,68 @@
+"""Groups summarised and compared. The n is animals, and one that never learned is censored, not dropped."""
+
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from contingo.stats.survival import log_rank_p, median_time
+
+SESSION_MEASURES = (
+    "cue_rate_per_s",
+    "pre_cue_rate_per_s",
+    "elevation_score",
+    "elevation_ratio",
+    "cue_time_share",
+    "pre_cue_time_share",
+    "latency_s",
+    "responded_share",
+)
+CASE = ("cue", "response")
+
+
+def acquisition_times(subjects: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each animal's trial of detection or else its last trial, and which of the two it is."""
+    return subjects["trial_detected"].fill_null(subjects["trials"]).to_numpy(), subjects["learned"].to_numpy()
+
+
+def group_summaries(subjects: pl.DataFrame) -> pl.DataFrame:
+    rows = [
+        (
+            *key,
+            part.height,
+            part["learned"].sum(),
+            median_time(*acquisition_times(part)),
+            part["informativeness"].median(),
+        )
+        for key, part in subjects.filter(pl.col("trials") > 0).group_by("group", *CASE, maintain_order=True)
+    ]
+    counts = {"animals": int, "learned": int, "median_trial_detected": float, "median_informativeness": float}
+    return pl.DataFrame(rows, schema=dict.fromkeys(("group", *CASE), str) | counts, orient="row")
+
+
+def group_curves(sessions: pl.DataFrame) -> pl.DataFrame:
+    """Each measure's mean and its standard error across animals, by the number of the session."""
+    keys = ["group", *CASE, "session_number"]
+    return (
+        sessions.unpivot(SESSION_MEASURES, index=keys, variable_name="measure")
+        .drop_nulls("value")
+        .group_by(*keys[:3], "measure", "session_number", maintain_order=True)
+        .agg(animals=pl.len().cast(int), mean=pl.mean("value"), sem=pl.std("value") / pl.len().sqrt())
+    )
+
+
+def group_comparisons(subjects: pl.DataFrame) -> pl.DataFrame:
+    """Log-rank tests of each pair of groups, with Holm's correction over all the table's rows."""
+    rows = []
+    shown = subjects.filter(pl.col("trials") > 0, pl.col("group").is_not_null())
+    for case, part in shown.group_by(*CASE, maintain_order=True):
+        for one, other in combinations(part.partition_by("group"), 2):
+            p = log_rank_p(*acquisition_times(one), *acquisition_times(other))
+            rows.append((*case, one["group"][0], other["group"][0], one.height, other.height, p))
+    names = dict.fromkeys((*CASE, "group", "other_group"), str)
+    table = pl.DataFrame(
+        rows, schema=names | {"animals": int, "other_animals": int, "log_rank_p": float}, orient="row"
+    )
+    ordered = table.with_row_index().sort("log_rank_p", maintain_order=True)
+    holm = (pl.col("log_rank_p") * (pl.len() - pl.int_range(pl.len()))).cum_max().clip(upper_bound=1)
+    return ordered.with_columns(holm_p=holm).sort("index").drop("index")

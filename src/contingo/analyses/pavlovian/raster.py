@@ -1,0 +1,25 @@
+"""Responding around each cue, in bins of time."""
+
+import numpy as np
+
+from contingo.analyses.pavlovian.trials import Experience
+from contingo.common.arrays import Floats, Integers
+from contingo.record.intervals import Intervals
+from contingo.record.sweeps import responding_in
+from contingo.record.timeline import to_seconds
+
+BINS = 72
+
+
+def raster(experience: Experience, cue: str, responses: Intervals) -> tuple[Floats, Integers]:
+    """The bins' edges in seconds from the cue's onset, and the responses that overlap each, a row a trial.
+
+    The bins cover the usual cue with its trace gap, and as long again on either side.
+    """
+    timeline, trials = experience.timeline, experience.trials[cue]
+    length = np.median(trials.shown.ends - trials.shown.starts) + experience.traces[cue]
+    offsets = np.rint(np.linspace(-length, 2 * length, BINS + 1)).astype(np.int64)
+    limits = timeline.starts[trials.sessions, None], timeline.ends[trials.sessions, None]
+    edges = np.clip(trials.shown.starts[:, None] + offsets, *limits)
+    counts = responding_in(responses.starts, responses.ends, edges[:, :-1].ravel(), edges[:, 1:].ravel())[0]
+    return to_seconds(offsets), counts.reshape(-1, BINS) * (np.diff(edges) > 0)

@@ -1,0 +1,196 @@
+"""The answer, the groups, the criteria and their sham check, then each animal."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from contingo.analyses.findings import Findings
+from contingo.analyses.pavlovian import PavlovianSettings
+from contingo.record import Record
+from contingo.report.blocks import Chart, Paragraph, Section, Table
+from contingo.report.page import cell_text
+from contingo.report.pavlovian.animals import animal_charts
+from contingo.report.pavlovian.groups import group_chart
+from contingo.report.traces import each_animal, readable
+
+CRITERIA = {
+    "calibrated": "The verdict: the e-value reaches 1 / alpha",
+    "appeared": "The cue's rate stays on the expected side (Gallistel & Latham)",
+    "decisive": "nDKL stays beyond 3.32 nats to the last trial (Gallistel & Latham)",
+    "first_significant": "nDKL first passes 1.92 nats, looking after every trial",
+    "cumulative_difference": "20 more cue than pre-cue responses (Gallistel & Papachristos)",
+    "gibbon_balsam": "A response on three of four trials (Gibbon & Balsam)",
+    "harris_gallistel_a": "The cue's rate stays beyond the context's (Harris & Gallistel)",
+    "harris_gallistel_b": "From there, nDKL stays beyond 0.82 nats",
+    "harris_gallistel_c": "From there, nDKL stays beyond 1.92 nats",
+    "change_point": "The first change point (Gallistel, Fairhurst & Balsam)",
+    "rate_parser": "The first cut of the rate parser (Harris & Gallistel)",
+}
+HEADINGS = {
+    "subject": "Animal",
+    "group": "Group",
+    "cue": "Cue",
+    "response": "Response",
+    "other_group": "Against",
+    "animals": "Animals",
+    "other_animals": "Against animals",
+    "trials": "Trials",
+    "direction": "Expected",
+    "learned": "Learned",
+    "trial_detected": "Detected at trial",
+    "onset": "Onset (95% interval)",
+    "peak_e_value": "Peak e-value",
+    "measure": "Clearest in",
+    "trial_decisive": "Decisive, as published",
+    "informativeness": "Informativeness",
+    "contingency": "Contingency",
+    "median_trial_detected": "Median trial of detection",
+    "median_informativeness": "Median informativeness",
+    "log_rank_p": "Log-rank p",
+    "holm_p": "Holm-corrected p",
+    "trial": "From trial",
+}
+READING = (
+    "In each raster a row is a trial, and the cue, with any trace gap, is shaded. Rates are running estimates in "
+    "the cue (solid) and between cues (dashed). A dotted line marks the trial at which the difference appeared, "
+    "and a dash-dotted one where the evidence became decisive (as published) or sufficed (calibrated). Grey lines "
+    "are those thresholds, and the shaded trials are the interval of the onset. The last panel sets the evidence "
+    "that the animal gave against the evidence that it had been given."
+)
+
+
+def pavlovian_section(findings: Findings, record: Record, settings: PavlovianSettings) -> Section:
+    subjects = findings["subjects"]
+    # A column that names the only cue or the only response says nothing.
+    headings = HEADINGS.copy()
+    for key, several in [("cue", settings.cues), ("response", settings.responses)]:
+        if not several:
+            del headings[key]
+    cases = subjects.filter(pl.col("trials") > 0).partition_by("cue", "response", as_dict=True)
+    labels = {case: _label(*map(str, case), settings) for case in cases}
+
+    groups: list[Table | Chart] = [
+        readable(findings["groups"], headings, "The median counts animals that never learned as censored.")
+    ]
+    for (cue, response), rows in cases.items():
+        curves = findings["group_sessions"].filter(pl.col("cue") == cue, pl.col("response") == response)
+        groups.append(group_chart(labels[cue, response], rows, curves))
+    if findings["group_comparisons"].height:
+        groups.append(
+            readable(
+                findings["group_comparisons"], headings, "Do the groups differ in the trial of detection?"
+            )
+        )
+
+    onset = pl.format("{} ({} to {})", "trial_onset", "trial_onset_low", "trial_onset_high")
+    verdicts = subjects.with_columns(onset=onset, measure=pl.when("learned").then("measure"))
+    animals = each_animal(
+        findings["trials"],
+        lambda name, own: list(animal_charts(record[name], settings, subjects.filter(subject=name), own)),
+    )
+    return Section(
+        "Pavlovian conditioning",
+        [
+            Paragraph(
+                "An animal has learned once the evidence that it responds to the cue, in the direction that the "
+                f"outcomes call for, reaches an e-value of {cell_text(1 / settings.alpha)}. For an animal that "
+                f"ignores the cue, the chance that this ever happens is at most {settings.alpha * 100:g}%, however "
+                "often one looks."
+            ),
+            *(Paragraph(text, caution=True) for text in _cautions(subjects)),
+            Section("Groups", groups),
+            Section("Verdicts", [readable(verdicts, headings, "")]),
+            *_changes(findings["changes"], headings),
+            Section("The criteria side by side", [_criteria(findings)]),
+            Section(animals.title, [Paragraph(READING), *animals.blocks]),
+        ],
+        [_answer(labels[case], rows, findings["groups"]) for case, rows in cases.items()],
+    )
+
+
+def _label(cue: str, response: str, settings: PavlovianSettings) -> str:
+    return (f"Cue {cue}" if settings.cues else "Cue") + (
+        f", response {response}" if settings.responses else ""
+    )
+
+
+def _answer(label: str, rows: pl.DataFrame, groups: pl.DataFrame) -> str:
+    parts = []
+    for row in groups.filter(pl.col("cue") == rows["cue"][0], pl.col("response") == rows["response"][0]).rows(
+        named=True
+    ):
+        median = row["median_trial_detected"]
+        parts.append(
+            f"{row['learned']} of {row['animals']}"
+            + (f" in {row['group']}" if row["group"] else "")
+            + (f" (median trial {cell_text(median)})" if median else "")
+        )
+    total = f"{rows['learned'].sum()} of {len(rows)} {'animals' if len(rows) > 1 else 'animal'} learned"
+    if len(parts) == 1:
+        total += f", detected at a median of trial {cell_text(median)}" if median else ""
+    return (
+        ("" if label == "Cue" else f"{label}: ")
+        + total
+        + (": " + ", ".join(parts) if len(parts) > 1 else "")
+        + "."
+    )
+
+
+def _cautions(subjects: pl.DataFrame) -> Iterator[str]:
+    for condition, text in [
+        (
+            pl.col("steady_intervals"),
+            "The intervals between cues are fixed, or nearly so, for {}. Cue and clock then cannot be told apart: "
+            "an animal that times the interval may look as if it had learned the cue.",
+        ),
+        (
+            pl.col("opposite"),
+            "There is evidence of a change in the opposite direction for {}, which does not count as learning. If "
+            'the cue should suppress responding, state direction = "decrease".',
+        ),
+        (
+            ~pl.col("predictive"),
+            "The cue did not reliably change the rate of outcomes for {}, as in a truly random control or a short "
+            "record. Unless a direction is stated, an animal is tested only while there is something to learn.",
+        ),
+        (
+            2 * pl.col("trials_scored") < pl.col("trials"),
+            "Most trials could not be scored for {}. See the notes.",
+        ),
+    ]:
+        if names := subjects.filter(condition)["subject"].unique(maintain_order=True).to_list():
+            everyone = len(names) == subjects["subject"].n_unique() > 1
+            yield text.format("all the animals" if everyone else ", ".join(names))
+
+
+def _changes(changes: pl.DataFrame, headings: dict[str, str]) -> Iterator[Section]:
+    """Shown only where responding fell at some time: otherwise the verdicts say it all."""
+    calibrated = changes.filter(method="calibrated")
+    if (calibrated["direction"] == "decrease").any():
+        stories = calibrated.group_by("subject", "group", "cue", "response", maintain_order=True).agg(
+            changes=pl.format("{} at {}", "direction", "trial").str.join(", ")
+        )
+        caption = "The trials at which responding in the cue, less responding before it, changed on calibrated evidence."
+        yield Section("Changes over time", [readable(stories, headings | {"changes": "Changes"}, caption)])
+
+
+def _criteria(findings: Findings) -> Table:
+    real = (
+        findings["criteria"]
+        .group_by("criterion", maintain_order=True)
+        .agg(met=pl.format("{} of {}", pl.count("trial"), pl.len()), median=pl.median("trial"))
+    )
+    sham = findings["sham"].group_by("criterion").agg(sham=100 * pl.sum("fired") / pl.sum("draws"))
+    table = real.join(sham, on="criterion", how="left", maintain_order="left")
+    return readable(
+        table.with_columns(pl.col("sham").round(1), rule=pl.col("criterion").replace_strict(CRITERIA)),
+        {
+            "criterion": "Criterion",
+            "rule": "Rule",
+            "met": "Met by",
+            "median": "Median trial",
+            "sham": "Fires on sham cues (%)",
+        },
+        "A sham cue is placed at random in each of these animals' own intervals, where there is nothing to learn. "
+        "Every firing on it is a false alarm. Medians are of the animals that met the criterion.",
+    )
