@@ -1,20 +1,25 @@
 """The files that `convert` puts beside an event table: its sessions, trials and signals."""
 
 import json
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from contingo.common.errors import InputError
 from contingo.readers.log import NO_TIMES, Log
 from contingo.readers.tables.cells import read_table, reading
-from contingo.readers.tables.table import TextTable
+from contingo.readers.tables.columns import Key
 from contingo.record import Signal
 
 FORMAT_VERSION = "1"
-SIDE_FILES = {"sessions": ".sessions.csv", "trials": ".trials.csv", "signals": ".signals.parquet"}
+SIDE_FILES = {
+    "sessions": ".sessions.csv",
+    "trials": ".trials.csv",
+    "signals": ".signals.parquet",
+    "observations": ".observations.csv",
+}
 TRIAL_TYPES = {"text": pl.String, "integer": pl.Int64, "number": pl.Float64, "boolean": pl.Boolean}
 # The columns that tell a trial's session are set apart from any that the task has under the same names.
 TRIAL_KEYS = ("record.subject", "record.session")
@@ -41,11 +46,9 @@ def restore(logs: list[Log], events: Path) -> list[Log]:
             sessions[key] = (log, spans.row(0, named=True))
             _describe(*sessions[key])
         if any(row.get("trial_columns") for _, row in sessions.values()):
-            trials = read_table(side_file(events, "trials"), TRIAL_KEYS, decimal=".")
-            for key, numbers in _rows_by_session(trials).items():
-                if key in sessions:
-                    log, row = sessions[key]
-                    log.trials = _trials(trials, numbers, json.loads(row["trial_columns"]))
+            types = {key: row.get("trial_columns") for key, (_, row) in sessions.items()}
+            for key, trials in _trials(side_file(events, "trials"), types):
+                sessions[key][0].trials = trials
         if any(row.get("signals") for _, row in sessions.values()):
             with reading(signals := side_file(events, "signals")), signals.open("rb") as file:
                 parts = pl.read_parquet(file).partition_by("subject", "session", "signal", as_dict=True)
@@ -69,26 +72,22 @@ def _describe(log: Log, row: dict[str, str]) -> None:
     log.start_readings = {}
     log.file = row.get("file") or ""
     log.simulated = str(row.get("simulated")).lower() == "true"
-    log.events = {
-        **log.events,
-        **dict.fromkeys(json.loads(row.get("absent_events") or "[]"), NO_TIMES),
-    } | dict(log.events)
+    log.events = dict.fromkeys(json.loads(row.get("absent_events") or "[]"), NO_TIMES) | dict(log.events)
     log.details, log.subject_details = (
         {key.removeprefix(prefix): text for key, text in row.items() if key.startswith(prefix) and text}
         for prefix in ("session.", "subject.")
     )
 
 
-def _rows_by_session(trials: TextTable) -> dict[tuple[str, ...], np.ndarray]:
-    keys = pl.DataFrame(trials.text(name) for name in TRIAL_KEYS).with_row_index()
-    return {
-        key: rows["index"].to_numpy() for key, rows in keys.partition_by(TRIAL_KEYS, as_dict=True).items()
-    }
-
-
-def _trials(table: TextTable, rows: np.ndarray, types: dict[str, str]) -> pl.DataFrame:
-    part = TextTable(table.rows[rows], table.lines[rows], table.file, decimal=".")
-    return pl.DataFrame(
-        (part.text if kind == "text" else part.numbers)(part.column(name)).cast(TRIAL_TYPES[kind]).alias(name)
-        for name, kind in types.items()
-    )
+def _trials(path: Path, types: Mapping[Key, str | None]) -> Iterator[tuple[Key, pl.DataFrame]]:
+    """Each session's trials, with the columns and types that it had. Those alike are converted together."""
+    table = read_table(path, TRIAL_KEYS, decimal=".")
+    keys = zip(*(table.text(name) for name in TRIAL_KEYS), strict=True)
+    layouts = pl.Series([types.get(key) for key in keys], dtype=pl.String)
+    for layout in layouts.drop_nulls().unique():
+        part = table.filter(layouts.eq_missing(layout))
+        trials = pl.DataFrame(
+            (part.text if kind == "text" else part.numbers)(name).cast(TRIAL_TYPES[kind])
+            for name, kind in (dict.fromkeys(TRIAL_KEYS, "text") | json.loads(layout)).items()
+        )
+        yield from trials.partition_by(TRIAL_KEYS, as_dict=True, include_key=False).items()

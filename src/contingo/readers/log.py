@@ -51,6 +51,8 @@ class Log:
     file: str = ""
     format: str = ""
     layout: str | None = None
+    # A column of times that is taken as seconds although nothing says so.
+    unitless_column: str | None = None
     # Written by Contingo, so that its names and order are final.
     converted: bool = False
     simulated: bool = False

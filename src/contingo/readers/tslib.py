@@ -26,7 +26,6 @@ def read_tslib(experiment: Mapping[str, Any], unit_s: float | None) -> list[Log]
                     details=_fields(session, "Box", "Program", "Experiment"),
                     subject_details=_fields(subject, "Strain", "Sex"),
                     code_names=names,
-                    format="tslib",
                 )
             )
     return logs

@@ -15,7 +15,7 @@ FEWEST_PULSES = 5
 
 @dataclass(frozen=True, eq=False)
 class Clock:
-    """Maps the first clock's times to the second's. ``error_s`` is the worst miss among the matched pulses."""
+    """Maps the first clock's times to the second's. ``error_s`` is the worst miss among matched pulses."""
 
     knots_s: Floats
     offsets_s: Floats
@@ -46,7 +46,9 @@ def align_clocks(pulses_s: Floats, reference_s: Floats) -> Clock | None:
         pattern = np.diff(pulses_s[anchor : anchor + PATTERN_INTERVALS + 1])
         for start in np.flatnonzero(_agree(pattern, patterns).all(axis=1))[:STARTS_TRIED]:
             if not any(reference_s[start] in theirs[ours == pulses_s[anchor]] for ours, theirs in matches):
-                matches.append(_follow(pulses_s, reference_s, pulses_s[anchor], reference_s[start]))
+                matches.append(
+                    _follow(pulses_s, reference_s, float(pulses_s[anchor]), float(reference_s[start]))
+                )
     matches.sort(key=lambda match: -len(match[0]))
     counts = [len(ours) for ours, _ in matches] + [0, 0]
     if counts[0] < max(FEWEST_PULSES, fewer / 2) or counts[1] > 0.7 * counts[0]:
@@ -77,7 +79,7 @@ def _follow(pulses: Floats, reference: Floats, ours: float, theirs: float) -> tu
 
 
 def _fit(ours: Floats, theirs: Floats) -> Clock:
-    """A straight line averages out the timing of single pulses. Medians of runs follow a clock that wanders."""
+    """A straight line averages out the timing of single pulses. Medians of runs follow a wandering clock."""
     offsets = theirs - ours
     drift = float(np.polyfit(ours - ours[0], offsets, 1)[0]) if ours[-1] > ours[0] else 0.0
     level = offsets - drift * (ours - ours[0])

@@ -56,8 +56,8 @@ def _join(recording: Log, sync: Sync, subjects: dict[str, list[Log]]) -> None:
     ]
     if len(fits) != 1:
         raise InputError(
-            f"its {len(recording.events[sync.pulses])} pulses match {len(fits)} sessions of {name}. Check sync, "
-            "or name the session. Evenly spaced pulses can be matched only if none is missing."
+            f"its {len(recording.events[sync.pulses])} pulses match {len(fits)} sessions of {name}. "
+            "Check sync, or name the session. Evenly spaced pulses match only if none is missing."
         )
     log, clock = fits[0]
     if clash := log.signals.keys() & recording.signals.keys():

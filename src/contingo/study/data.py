@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 from pydantic import Field
 
 from contingo.common.errors import InputError, suggest
@@ -49,6 +50,7 @@ class DataSettings(ReadOptions):
     ends_at: str | None = None
     unconfirmed: bool = False
     sync: Sync | None = None
+    cues: dict[str, str] = Field(default_factory=dict)
     events: dict[str, EventRule] = Field(default_factory=dict)
 
     @property
@@ -92,6 +94,8 @@ def interpreted(
     logs: list[Log], source: DataSettings, rules: Mapping[str, EventRule], notes: list[Note]
 ) -> list[Log]:
     settle_starts(logs, source.dates)
+    for column in sorted({log.unitless_column for log in logs if log.unitless_column}):
+        notes.append(Note("assumed", f"The column {column!r} is in seconds. If not, set time_unit_s."))
     if source.unconfirmed:
         doubt = "holds guesses. Answer its questions in the study file, then remove `unconfirmed`."
         notes.append(Note("caution", f"The [[data]] table of {', '.join(source.files):.200} {doubt}"))
@@ -119,7 +123,13 @@ def identified(log: Log, name: str, source: DataSettings) -> Log:
     log.file = log.file or name
     from_path = path_fields(name, source.path_pattern) if source.path_pattern else {}
     own = {key: value for key in IDENTIFIERS if (value := getattr(log, key))}
-    fields = {"file": Path(name).stem, "folder": Path(name).parent.name, **log.details, **own, **from_path}
+    fields: dict[str, str] = {
+        "file": Path(name).stem,
+        "folder": Path(name).parent.name,
+        **log.details,
+        **own,
+        **from_path,
+    }
 
     def fill(found: re.Match[str]) -> str:
         if found[1] not in fields:
@@ -132,6 +142,15 @@ def identified(log: Log, name: str, source: DataSettings) -> Log:
             log, key, re.sub(r"\{(\w+)\}", fill, template) if template else from_path.get(key, own.get(key))
         )
     log.details = {**log.details, **{key: text for key, text in from_path.items() if key not in IDENTIFIERS}}
+    if source.cues and log.trials is not None and "label" in log.trials.columns:
+        cues = [
+            next((cue for name, cue in source.cues.items() if matches(label, [name])), None)
+            for label in log.trials["label"]
+        ]
+        log.trials = log.trials.with_columns(
+            cues=pl.Series([cue or None for cue in cues], dtype=pl.String),
+            observed=pl.Series([cue is not None for cue in cues]),
+        )
     if "date" in from_path and not (log.start or log.start_readings):
         log.start_readings = date_readings(from_path["date"])
     return log

@@ -115,14 +115,16 @@ def _settled(kept: Log, log: Log, notes: list[Note]) -> bool:
         return False
     if kept.details.get("box") != log.details.get("box") and kept.format == log.format:
         return False
+    in_one_table = kept.file == log.file and kept.format == "table"
     if kept.phase and log.phase and kept.phase != log.phase and not log.start:
-        return False
+        if not (in_one_table and kept.trials is None and log.extent()[0] >= kept.extent()[1]):
+            return False
+        log.note("assumed", f"The clock runs on into the phase {log.phase!r}, so this is one session.")
     first, second = (
         {name for name, times in each.events.items() if len(times)} | set(each.signals)
         for each in (kept, log)
     )
     both_trials = kept.trials is not None and log.trials is not None
-    in_one_table = kept.file == log.file and kept.format == "table"
     if not both_trials and (in_one_table or (named_alike and not first & second)):
         absorb(kept, log)
         return True

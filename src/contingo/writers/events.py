@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ import polars as pl
 from contingo.common.errors import InputError
 from contingo.readers.converted import FORMAT_VERSION, SIDE_FILES, TRIAL_KEYS, side_file
 from contingo.readers.log import NO_TIMES
+from contingo.readers.video_freeze import freezing_observations
 from contingo.record import Record, Session, Subject
 from contingo.writers.tables import as_spreadsheet_text, csv_bytes
 
@@ -28,13 +30,22 @@ def write_events(record: Record, path: str | PathLike[str], *, keep: Collection[
         raise InputError("a record is written as .csv or .parquet. End the name in one of them.", file=path)
     sessions = [(subject, session) for subject in record.subjects for session in subject.sessions]
     writers: dict[Path, Callable[[Path], object]] = {path: lambda to: _write_event_rows(sessions, to)}
-    for kind, table in {"trials": _trials(sessions), "sessions": _sessions(record, sessions)}.items():
-        if table.width:
-            writers[side_file(path, kind)] = lambda to, table=table: to.write_bytes(csv_bytes(table))  # type: ignore[misc]
+    tables = {
+        "trials": _trials(sessions),
+        "observations": freezing_observations(record),
+        "sessions": _sessions(record, sessions),
+    }
+    writers |= {
+        side_file(path, kind): partial(_write_table, table) for kind, table in tables.items() if table.height
+    }
     if any(session.signals for _, session in sessions):
         writers[side_file(path, "signals")] = lambda to: pl.concat(_signals(sessions)).sink_parquet(to)
     _replace(path, writers, keep)
     return list(writers)
+
+
+def _write_table(table: pl.DataFrame, path: Path) -> None:
+    path.write_bytes(csv_bytes(table))
 
 
 def _replace(path: Path, writers: dict[Path, Callable[[Path], object]], keep: Collection[Path]) -> None:
@@ -74,7 +85,16 @@ def _write_event_rows(sessions: list[tuple[Subject, Session]], path: Path) -> No
     spelling = pl.DataFrame({"name": list(dict.fromkeys(names))}, {"name": pl.String})
     spelling = spelling.with_columns(safe=as_spreadsheet_text(pl.col("name")) if is_csv else pl.col("name"))
     safe = dict(spelling.iter_rows())
-    rows = pl.concat([empty, *(_event_rows(subject, session, safe, sized) for subject, session in sessions)])
+    rows = pl.concat(
+        [
+            empty,
+            *(
+                _event_rows(subject, session, safe, sized)
+                for subject, session in sessions
+                if session.event_count
+            ),
+        ]
+    )
     if is_csv:
         rows.sink_csv(path)
     else:

@@ -4,7 +4,7 @@ import polars as pl
 
 # A spreadsheet runs a cell that starts with one of these. A leading apostrophe keeps it text.
 FORMULA_START = r"^('*[=+\-@\t\r])"
-NUMBER = r"^[+-]?\d+(\.\d+)?$"
+NUMBER = r"^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$"
 
 
 def as_spreadsheet_text(text: pl.Expr) -> pl.Expr:

@@ -86,7 +86,7 @@ def _array(arrays: Mapping[str, Floats], name: str | None) -> Floats:
 
 def _absolute(times: Floats, array: str, options: ReadOptions) -> Floats:
     if options.relative:
-        times = np.round(np.cumsum(times), 9)
+        times = np.cumsum(times, dtype=np.float64).round(9)
     # A program may log an event a moment after a later one. A clock that starts again is another matter.
     behind = np.maximum.accumulate(times) - times
     if len(times) and (behind.max() > 0.02 * times.max() or times.min() < 0):

@@ -209,7 +209,8 @@ def _text_parts(text: bytes, expected: Collection[str]) -> Iterator[TextTable]:
 
 
 def _cells(body: bytes, names: list[str], separator: str, first_line: int) -> tuple[pl.DataFrame, pl.Series]:
-    quoted = b'"' in body
+    # A quote inside a cell, as in pyControl's variables, is only a character.
+    quoted = b'"' in body and bool(re.search(rb'(?m)(?:^|%b) ?"' % re.escape(separator.encode()), body))
     if quoted and separator != " ":
         body = body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     try:
@@ -219,6 +220,7 @@ def _cells(body: bytes, names: list[str], separator: str, first_line: int) -> tu
             has_header=False,
             separator=separator,
             infer_schema=False,
+            quote_char='"' if quoted else None,
             truncate_ragged_lines=True,
             encoding="utf8-lossy",
         )[1:]

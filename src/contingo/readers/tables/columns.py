@@ -74,6 +74,8 @@ class Columns:
 
     named: Mapping[Role, str]
     options: ReadOptions
+    # Where sessions are numbered afresh each day, the day is part of their names.
+    day: str | None = None
 
     @classmethod
     def of(cls, table: TextTable, options: ReadOptions) -> "Columns":
@@ -82,6 +84,11 @@ class Columns:
         for role, names in PLAIN_NAMES.items():
             if role not in options.columns and (found := [name for name in names if name in present]):
                 named[role] = table.column(found[0])
+        day = table.find("day") if "session" not in options.columns else None
+        if day and day not in named.values():
+            keys = [named[role] for role in ("subject", "session") if role in named]
+            if table.rows.n_unique([*keys, day]) > table.rows.n_unique(keys):
+                return cls(named, options, day)
         return cls(named, options)
 
     def others(self, table: TextTable) -> list[str]:
@@ -107,18 +114,24 @@ class Columns:
 
     def keys(self, table: TextTable) -> pl.DataFrame:
         """What tells a row's session, with a null column for each role that the table lacks."""
-        keys = {}
+        keys: dict[str, pl.Series] = {}
         for role in SESSION_ROLES:
             if column := self.named.get(role):
                 keys[role] = table.text(column)
                 if role in ("subject", "session") and keys[role].count():
                     table.refuse(column, keys[role].is_null(), f"Give every row its {role}.")
+        if self.day:
+            keys["session"] = table.text(self.day).fill_null("") + " " + keys["session"]
+        if "date" in keys and keys["date"].n_unique() > table.rows.height / 4:
+            # The time of day belongs to the row, not to its session.
+            keys["date"] = keys["date"].str.replace(r"[ T]+\d+:\d.*", "")
         absent = [pl.lit(None, pl.String).alias(role) for role in SESSION_ROLES if role not in keys]
         return pl.DataFrame({"row": pl.int_range(table.rows.height, eager=True), **keys}).with_columns(absent)
 
     def sessions(self, table: TextTable) -> Iterator[tuple[Key, pl.Series]]:
         """Each session's key and row numbers, in order of appearance."""
-        groups = self.keys(table).group_by(SESSION_ROLES, maintain_order=True).agg("row")
+        grouped = self.keys(table).group_by("subject", "session", "phase", "date", maintain_order=True)
+        groups = grouped.agg("row", pl.col("group", "context").drop_nulls().first())
         if groups.height > MOST_SESSIONS_IN_A_FILE:
             raise InputError(f"a file may hold {MOST_SESSIONS_IN_A_FILE:,} sessions. Check [data.columns].")
         yield from zip(groups.select(SESSION_ROLES).iter_rows(), groups["row"], strict=True)

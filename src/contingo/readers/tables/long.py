@@ -13,6 +13,7 @@ from contingo.readers.options import MOST_EVENT_NAMES
 from contingo.readers.tables.columns import Columns, Key, new_log
 from contingo.readers.tables.table import TextTable
 
+MOST_COLUMNS_CHECKED = 20
 ENDINGS = ["stop", "off", "end", "offset"]
 
 
@@ -29,6 +30,8 @@ def read_long(parts: Iterable[TextTable], columns: Columns) -> list[Log]:
         numbers = np.empty(table.rows.height, np.int32)
         for number, (_, rows) in enumerate(sessions):
             numbers[rows.to_numpy()] = number
+        if not columns.options.layout:
+            _refuse_hidden_sessions(table, columns, seconds, pl.Series(numbers))
         events = pl.concat(_events(table, columns, seconds, pl.Series(numbers)))
         if events["event"].n_unique() > MOST_EVENT_NAMES:
             raise InputError(f"there are over {MOST_EVENT_NAMES:,} event names. Check [data.columns].")
@@ -47,6 +50,25 @@ def read_long(parts: Iterable[TextTable], columns: Columns) -> list[Log]:
             "dropped", f"{len(untimed)} rows of the file have no time, the first at line {untimed[0]}."
         )
     return logs
+
+
+def _refuse_hidden_sessions(
+    table: TextTable, columns: Columns, seconds: pl.Series, session: pl.Series
+) -> None:
+    """Sorting would silently mix animals or trials whose column was not recognised."""
+    rows = pl.DataFrame({"session": session, "event": table.rows[columns.named["event"]], "time": seconds})
+    for name in columns.others(table)[:MOST_COLUMNS_CHECKED]:
+        falls = pl.col("time").diff() < 0
+        overall, within = rows.with_columns(other=table.rows[name]).select(
+            overall=falls.over("session", "event"), within=falls.over("session", "event", "other")
+        )
+        if overall.any() and not within.any() and table.rows[name].n_unique() <= table.rows.height / 2:
+            table.refuse(
+                columns.named["time"],
+                overall,
+                f"The times start again whenever column {name!r} changes. If that is the subject or session, "
+                'say so in [data.columns]. If the rows are only out of order, set layout = "long".',
+            )
 
 
 def _events(

@@ -48,6 +48,9 @@ def read_shapes(first: TextTable, rest: Iterator[TextTable], options: ReadOption
             _count_from_first(log)
         elif time != "time_s":
             log.allow_late_clock()
+            # BIDS defines its onsets as seconds.
+            if time and time != "onset" and columns.unit_s(time) is None:
+                log.unitless_column = time
         if layout in ("flags", "levels") and not options.layout:
             meaning = "Every 1 is an event" if layout == "flags" else "A run of 1s is one event"
             log.note("assumed", f'{meaning}. If not, set layout = "flags" (every 1) or "levels" (runs).')
@@ -57,10 +60,10 @@ def read_shapes(first: TextTable, rest: Iterator[TextTable], options: ReadOption
 def _layout(table: TextTable, columns: Columns) -> str:
     named, others = columns.named, columns.others(table)
     has_trials = table.find(*TRIAL_NAMES) is not None
-    if "event" in named and ("time" in named or not has_trials):
-        # Beside trials and choices, a trial type describes the trial.
-        if not (table.find("choice") and named["event"] == table.find("trial type")):
-            return "long"
+    # Beside choices, a trial type describes the trial.
+    describes_trials = table.find("choice") and named.get("event") == table.find("trial type")
+    if "event" in named and ("time" in named or not has_trials) and not describes_trials:
+        return "long"
     if has_trials:
         return "trials"
     numeric = [column for column in others if table.is_numeric(column)]

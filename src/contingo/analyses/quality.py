@@ -1,0 +1,179 @@
+"""Did each box work on each day? One row a session, and one for each session that seems to be missing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from contingo.analyses.findings import Findings
+from contingo.common.arrays import Floats
+from contingo.common.text import natural_key
+from contingo.record import Note, Record, Session, Subject
+
+FLAGS = ("missing", "short", "no_outcomes", "dead_sensor", "stuck_sensor")
+SCHEMA = {
+    **dict.fromkeys(("subject", "group", "session", "phase", "date"), pl.String),
+    **{"position": pl.Int64, "observed_s": pl.Float64, "outcomes": pl.Int64, "responses": pl.Int64},
+    **dict.fromkeys(FLAGS, pl.Boolean),
+    **dict.fromkeys(("problems", "box", "file"), pl.String),
+}
+SHORT_SHARE = 2 / 3
+USUAL_RESPONSES = 5
+# A sensor has died in mid-session if it was busy, then silent for half the session while outcomes went on.
+BUSY_RESPONSES, IGNORED_OUTCOMES = 30, 5
+STUCK_S, STUCK_SHARE = 300, 0.25
+# Twice as fast as a mouse licks, for ten seconds.
+CHATTER_RESPONSES, CHATTER_S = 200, 10
+NOTHING: Floats = np.empty(0)
+
+Response = tuple[str, str | None]
+
+
+def check_quality(record: Record, *, outcomes: Sequence[str], responses: Sequence[Response]) -> Findings:
+    """The table ``sessions``, with a flag for each fault. Flagged sessions stay in every analysis.
+
+    ``responses`` pairs each response's event with the event that ends it, or with None.
+    """
+    outcomes, responses = list(dict.fromkeys(outcomes)), list(dict.fromkeys(responses))
+    phases = defaultdict(list)
+    for subject in record.subjects:
+        for session in subject.sessions:
+            phases[session.phase].append(session)
+    usual_s = {phase: median(each.observed_s for each in sessions) for phase, sessions in phases.items()}
+    # In a named phase where no animal gets an outcome, such as extinction, none is due.
+    due = {
+        phase: not phase or any(_count(each, outcomes) for each in sessions)
+        for phase, sessions in phases.items()
+    }
+    rows: list[dict[str, Any]] = []
+    for subject, slots in zip(record.subjects, _slots(record), strict=True):
+        found = _problems(subject, outcomes, responses, usual_s, due)
+        for position, slot in enumerate(slots, 1):
+            if isinstance(slot, Session):
+                row, problems = _measures(slot, outcomes, responses), found[slot]
+            else:
+                row, problems = (
+                    slot,
+                    {
+                        "missing": f"No session {slot.get('session') or 'on ' + slot['date']}, when most of its companions ran."
+                    },
+                )
+            row |= {"subject": subject.name, "group": subject.group, "position": position}
+            rows.append(
+                row
+                | {flag: flag in problems for flag in FLAGS}
+                | {"problems": " ".join(problems.values()) or None}
+            )
+    table = pl.DataFrame(rows, schema=SCHEMA)
+    flagged = table.drop_nulls("problems").select("problems", "subject", "session", "file")
+    return Findings({"sessions": table}, tuple(Note("caution", *row) for row in flagged.iter_rows()))
+
+
+def _count(session: Session, events: Sequence[str]) -> int:
+    return sum(len(session.events.get(name, NOTHING)) for name in events)
+
+
+def _measures(session: Session, outcomes: Sequence[str], responses: Sequence[Response]) -> dict[str, Any]:
+    return {
+        "session": session.name,
+        "phase": session.phase,
+        "date": session.start and session.start.date().isoformat(),
+        "observed_s": session.observed_s,
+        "outcomes": _count(session, outcomes) if outcomes else None,
+        "responses": _count(session, list({on for on, _ in responses})) if responses else None,
+        "box": session.details.get("box"),
+        "file": session.file,
+    }
+
+
+def _slots(record: Record) -> list[list[Session | dict[str, Any]]]:
+    """Each animal's sessions, among the days or names that it lacks and most of its companions have.
+
+    Companions share at least half of an animal's days, so cohorts run at other times do not count.
+    """
+    dated = all(session.start for subject in record.subjects for session in subject.sessions)
+    keys = [
+        [each.start.date().isoformat() if dated and each.start else each.name for each in subject.sessions]
+        for subject in record.subjects
+    ]
+    every = sorted({key for own in keys for key in own}, key=natural_key)
+    places = {key: place for place, key in enumerate(every)}
+    ran = np.zeros((len(keys), len(every)), dtype=bool)
+    for index, own in enumerate(keys):
+        ran[index, [places[key] for key in own]] = True
+    # Most animals share one calendar, so each distinct calendar is compared once.
+    calendars, which, counts = np.unique(ran, axis=0, return_inverse=True, return_counts=True)
+    lacking = []
+    for calendar in calendars:
+        companions = counts * (calendars[:, calendar].sum(axis=1) >= calendar.sum() / 2)
+        others = companions > 0
+        lacking.append(
+            np.flatnonzero(~calendar & (2 * (companions[others] @ calendars[others]) > companions.sum() - 1))
+        )
+    slots = []
+    for subject, own, kind in zip(record.subjects, keys, which.ravel(), strict=True):
+        placed: list[tuple[int, Session | dict[str, Any]]] = list(
+            zip(map(places.__getitem__, own), subject.sessions, strict=True)
+        )
+        for place in lacking[kind].tolist():
+            before = max((index + 1 for index, (other, _) in enumerate(placed) if other < place), default=0)
+            placed.insert(before, (place, {"date" if dated else "session": every[place]}))
+        slots.append([slot for _, slot in placed])
+    return slots
+
+
+def _problems(
+    subject: Subject,
+    outcomes: Sequence[str],
+    responses: Sequence[Response],
+    usual_s: dict[str | None, float],
+    due: dict[str | None, bool],
+) -> dict[Session, dict[str, str]]:
+    found: dict[Session, dict[str, str]] = {session: {} for session in subject.sessions}
+    for phase in dict.fromkeys(session.phase for session in subject.sessions):
+        sessions = [session for session in subject.sessions if session.phase == phase]
+        length_s = median(each.observed_s for each in sessions) if len(sessions) >= 3 else usual_s[phase]
+        usual = {on: median(_count(each, [on]) for each in sessions) for on, _ in responses}
+        for session in sessions:
+            problems = found[session]
+            if session.observed_s < SHORT_SHARE * length_s:
+                problems["short"] = f"It lasted {session.observed_s:.0f} s, where {length_s:.0f} s is usual."
+            if outcomes and due[phase] and not _count(session, outcomes):
+                problems["no_outcomes"] = "It has no outcomes."
+            for on, off in responses:
+                if not _count(session, [on]) and (
+                    usual[on] >= USUAL_RESPONSES or not _count(session, list(usual))
+                ):
+                    problems["dead_sensor"] = f"It has no {on!r}."
+                problems |= _sensor_faults(session, on, off, outcomes)
+    return found
+
+
+def _sensor_faults(session: Session, on: str, off: str | None, outcomes: Sequence[str]) -> dict[str, str]:
+    onsets = session.events.get(on, NOTHING)
+    if not len(onsets) or not len(session.spans):
+        return {}
+    end_s = session.spans[-1, 1]
+    if off:
+        offsets = np.append(session.events.get(off, NOTHING), np.inf)
+        # A visit whose end was not logged is over by the next one, or by the session's end.
+        lasting = np.minimum(offsets[np.searchsorted(offsets, onsets)], np.append(onsets[1:], end_s)) - onsets
+        if len(offsets) == 1 and len(onsets) > 1:
+            return {"dead_sensor": f"It has {len(onsets)} {on!r} but no {off!r}."}
+        if lasting.max() > max(STUCK_S, STUCK_SHARE * session.observed_s):
+            return {
+                "stuck_sensor": f"{on!r} stayed on for {lasting.max():.0f} s from {onsets[lasting.argmax()]:.0f} s."
+            }
+    if (onsets[CHATTER_RESPONSES:] - onsets[:-CHATTER_RESPONSES] < CHATTER_S).any():
+        return {"stuck_sensor": f"{on!r} fired over {CHATTER_RESPONSES} times in {CHATTER_S} s."}
+    ignored = sum(np.count_nonzero(session.events.get(name, NOTHING) > onsets[-1]) for name in outcomes)
+    if (
+        len(onsets) >= BUSY_RESPONSES
+        and ignored >= IGNORED_OUTCOMES
+        and end_s - onsets[-1] > session.observed_s / 2
+    ):
+        return {"dead_sensor": f"{on!r} stops at {onsets[-1]:.0f} s, and {ignored} outcomes follow."}
+    return {}
