@@ -60,7 +60,7 @@ def test_rate_estimation_takes_the_fewest_predictors(trials, expected):
 
 
 def test_responding_begins_by_the_informativeness_law():
-    # After n trials and the next interval, the informativeness is (120 n + 90) / 30 n: 3 n + 3 must reach 294.
+    # After n trials and the next interval, informativeness is (120 n + 90) / 30 n: 3 n + 3 must reach 294.
     gated = predictions("rate_estimation", "100T+", {"gated": True})
     assert gated == pytest.approx([0] * 97 + [1] * 3)
 

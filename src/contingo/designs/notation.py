@@ -70,23 +70,24 @@ class _Parser:
     def blocks(self) -> tuple[Block, ...]:
         blocks: list[Block] = []
         self.match(_SPACE)
-        while self.at < len(self.text) or not blocks:
+        while self.at < len(self.text) or not blocks:  # Trials with a count of 0 make no block.
             shuffled = self.take("!")
             self.match(_SPACE)
             counted = [self.trial()]
             while self.take("/"):
                 self.match(_SPACE)
                 counted.append(self.trial())
-            blocks.append(Block(tuple(kind for _, kind in counted), tuple(n for n, _ in counted), shuffled))
+            if counts := tuple(count for count, _ in counted if count):
+                blocks.append(Block(tuple(kind for count, kind in counted if count), counts, shuffled))
         return tuple(blocks)
 
     def trial(self) -> tuple[int, TrialType]:
         start = self.at
         digits = found[0] if (found := self.match(_COUNT)) else ""
-        count = int(digits[:12] or 1)
+        count = int(digits.lstrip("0")[:12] or 0) if digits else 1
         self.trials += count
-        if count == 0 or self.trials > MOST_TRIALS:
-            self.fail(f"a count must be 1 or more, and a session may hold {MOST_TRIALS:,} trials", start)
+        if self.trials > MOST_TRIALS:
+            self.fail(f"a session may hold {MOST_TRIALS:,} trials", start)
         probe = self.take("#")
         periods, outcome = self.periods()
         if not outcome and (ending := self.match(_ENDING)):

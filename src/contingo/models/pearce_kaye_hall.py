@@ -17,6 +17,8 @@ class PearceKayeHall(ByCue, TrialModel):
     A cue's associability starts at ``alpha`` and moves by ``theta`` towards the size of the error.
     """
 
+    # Excitation grows by a whole step while the error is positive, however small.
+    smooth: ClassVar[bool] = False
     by_cue: ClassVar[tuple[str, ...]] = ("alpha", "theta", "alpha_min", "alpha_max")
 
     alpha: float = parameter(0.8, 0, 1)

@@ -1,6 +1,6 @@
 """Running a model on every animal, once for a table or many times for a fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -44,8 +44,14 @@ class Runner:
 
     def predict(self, values: Mapping[str, float]) -> Floats:
         """The wanted trials' predictions, with these values of the model's parameters."""
+        return self.gather(self._runs(values))
+
+    def error(self, values: Mapping[str, float]) -> float:
+        return max(run.error for run in self._runs(values))
+
+    def _runs(self, values: Mapping[str, float]) -> list[Learned]:
         model = self.model.model_copy(update=values)
-        return self.gather([run_one(model, seen) for seen in self.inputs])
+        return [run_one(model, seen) for seen in self.inputs]
 
     def gather(self, runs: list[Learned]) -> Floats:
         asked = [run.predictions[seen.asked] for run, seen in zip(runs, self.inputs, strict=True)]
@@ -66,10 +72,11 @@ def run_one(model: Model, seen: Seen) -> Learned:
     return learned
 
 
-def check_cues(name: str, model: Model, experience: Experience) -> None:
+def check_cues(name: str, model: Model, experiences: Sequence[Experience]) -> None:
     """A misspelt cue would silently keep the default."""
     if isinstance(model, ByCue) and model.cues:
-        known = (experience.with_configural_cues() if model.configural else experience).stimuli
+        met = (each.with_configural_cues() if model.configural else each for each in experiences)
+        known = {stimulus for each in met for stimulus in each.stimuli}
         if unknown := [cue for cue in model.cues if cue not in known]:
             raise InputError(f"models.{name}: there is no cue {unknown[0]!r}. {suggest(unknown[0], known)}")
 
@@ -88,7 +95,7 @@ def run_models(
     trials, predictions, states = experience.trials.filter(wanted), [], []
     notes: list[Note] = []
     for name, model in models.items():
-        check_cues(name, model, experience)
+        check_cues(name, model, [experience])
         try:
             runner = Runner(model, experience, wanted, keeps_state=True)
             runs = parallel_map(partial(run_one, model), runner.inputs, f"Running {name}", workers)
@@ -98,11 +105,12 @@ def run_models(
         named = trials.select(pl.lit(name).alias("model"), pl.all())
         predictions.append(named.with_columns(prediction=pl.Series(predicted)))
         states.append(_states(runner, runs, named.drop("cues", "probe"), notes))
-        notes += cautions(name, predicted, max(run.error for run in runs), experience)
+        reasons = cautions(predicted, max(run.error for run in runs), experience)
+        notes += [Note("caution", f"{name}: {reason}") for reason in reasons]
     return Findings({"predictions": pl.concat(predictions), "states": pl.concat(states)}, tuple(notes))
 
 
-def cautions(name: str, predictions: Floats, error: float, experience: Experience) -> list[Note]:
+def cautions(predictions: Floats, error: float, experience: Experience) -> list[str]:
     reasons = []
     if error:
         reasons.append(
@@ -110,7 +118,7 @@ def cautions(name: str, predictions: Floats, error: float, experience: Experienc
         )
     if not np.abs(predictions).max() < 1e6 * experience.sizes.max(initial=1):
         reasons.append("its weights swing without limit. Lower its learning rates.")
-    return [Note("caution", f"{name}: {reason}") for reason in reasons]
+    return reasons
 
 
 def _states(runner: Runner, runs: list[Learned], trials: pl.DataFrame, notes: list[Note]) -> pl.DataFrame:

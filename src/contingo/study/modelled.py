@@ -1,0 +1,24 @@
+"""A study file as the models read it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from contingo.analyses.pavlovian.settings import PavlovianSettings
+from contingo.common.errors import InputError
+from contingo.record import Record
+
+
+def is_study(tables: Mapping[str, Any]) -> bool:
+    return "data" in tables and "groups" not in tables
+
+
+def modelled_study(tables: Mapping[str, Any], file: Path | None) -> tuple[Record, PavlovianSettings]:
+    # A design needs none of the readers and analyses that these bring in.
+    from contingo.study.sources import load_record
+    from contingo.study.study import Study
+
+    study = Study.parse(tables)
+    if study.pavlovian is None:
+        raise InputError("the models need to know the cue and the outcome. Add a [pavlovian] table.")
+    return load_record(study, file.parent if file else Path()), study.pavlovian

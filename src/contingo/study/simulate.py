@@ -1,0 +1,37 @@
+"""Models run on a design, or on what real animals were shown."""
+
+from contingo.designs.protocol import design_record
+from contingo.models.catalogue import ModelChoice, choose_models
+from contingo.models.experience import experience_of
+from contingo.models.real_records import as_protocol
+from contingo.models.running import run_models
+from contingo.report.results import Results
+from contingo.report.simulation import simulation_sections
+from contingo.study.design_file import DesignFile, Source, opened, titled
+from contingo.study.modelled import is_study, modelled_study
+
+
+def simulate(source: Source, models: ModelChoice | None = None, *, workers: int | None = None) -> Results:
+    """Each model's prediction on every trial, and its inner state: the tables ``predictions`` and ``states``.
+
+    ``source`` is a design file or a study file, or the same tables as a dictionary. ``models`` replaces its
+    ``[models.NAME]`` tables, and with neither, every model runs.
+
+    >>> simulate({"groups": {"paired": ["3T+", "#T #"]}}, "slm")["predictions"]
+    """
+    with opened(source) as (tables, file):
+        chosen = choose_models(models or tables.get("models"))
+        if is_study(tables):
+            record, pavlovian = modelled_study(tables, file)
+            record, probes_only = as_protocol(record, pavlovian), False
+        else:
+            design = DesignFile.parse(tables)
+            record, probes_only = design_record(design), design.predict == "probes"
+        found = run_models(experience_of(record), chosen, probes_only=probes_only, workers=workers)
+    return Results(
+        found.tables,
+        (*record.notes, *found.notes),
+        title=titled("Models' predictions", tables.get("title"), file),
+        sections=simulation_sections(found, chosen),
+        simulated=record.simulated,
+    )
