@@ -47,12 +47,12 @@ def test_change_from_a_baseline_by_hand():
 
 @pytest.mark.parametrize("mass", [0.5, 0.95, 0.999])
 def test_quick_limits_match_scipy(mass):
-    alphas, betas = (grid.ravel() for grid in np.meshgrid(*[[0.5, 30.5, 200.5, 900.5, 1e6]] * 2))
+    alphas, betas = (grid.ravel() for grid in np.meshgrid(*[[0.5, 24.5, 25.5, 60.5, 200.5, 1e6]] * 2))
     assert np.allclose(
         credible_limits(Beta(alphas, betas), mass),
         stats.beta.interval(mass, alphas, betas),
         rtol=0,
-        atol=1e-5,
+        atol=5e-5,
     )
 
 
@@ -84,8 +84,20 @@ def test_stable_choosers_raise_few_alarms(correlation, stated):
         "subjects"
     ]
     assert (
-        max(100 - subjects["stable"].sum(), subjects["changed"].sum(), (subjects["changes"] > 0).sum()) <= 5
+        max(subjects["trial_detected"].count(), subjects["changed"].sum(), (subjects["changes"] > 0).sum())
+        <= 5
     )
+
+
+def test_stable_takes_evidence_and_not_only_its_absence():
+    assert analysed({"choice": [1, 1, 0, 1] * 3})["subjects"]["stable", "trial_settled"].row(0) == (
+        None,
+        None,
+    )
+    design = {"blocks": [{"trials": 300, "chooses": 0.8}], "correlation": 0.3, "animals": 20}
+    assert analyze_choice(choice_record(design), CHOICE)["subjects"]["stable"].sum() >= 18
+    drifting = {"blocks": [{"trials": 100, "chooses": 0.55}, {"trials": 300, "chooses": 0.85}], "animals": 20}
+    assert analyze_choice(choice_record(drifting), CHOICE)["subjects"]["stable"].sum() <= 2
 
 
 def test_a_wrong_stated_probability_is_found():

@@ -101,6 +101,11 @@ def test_one_protocol_or_no_learners(needed, laws):
 def test_a_file_as_typed_and_its_mistakes(tmp_path):
     (path := tmp_path / "groups.csv").write_text("Our groups\n\nC/T;R\n1,5;400\n3;100\n\n11;20\n")
     assert law(analyze_learning_rate(path))["k"] == pytest.approx(200)
+    path.write_text("Inf,R\n2,90\n2,\n3,\n5,30\n5,20\n")
+    assert analyze_learning_rate(path)["points"].filter("censored")["outcomes"].to_list() == [90, 30]
+    path.write_text("Inf,R\n")
+    with pytest.raises(InputError, match="no rows"):
+        analyze_learning_rate(path)
     path.write_text("Inf,R\n2,100\n3,-1\n")
     with pytest.raises(InputError, match=r"line 3.*negative"):
         analyze_learning_rate(path)

@@ -47,10 +47,10 @@ def choice_section(findings: Findings, alpha: float = 0.05) -> Section:
     )
     blocks: list[Paragraph | Table | Chart | Section] = [
         Paragraph(
-            f"Choice is stable if no change has reached an e-value of {1 / alpha:g}, and the credible "
-            "interval is narrow. The e-value allows for streaks and for looking after every trial. nD_KL "
-            "and the credible intervals take choices to be independent, so with streaks they overstate "
-            "what is known."
+            f"Choice has changed once its e-value has reached {1 / alpha:g}. It is stable if it has not, "
+            "the e-value now stands at 1 or less, and the credible interval is narrow. The e-value allows "
+            "for streaks and for looking after every trial. nD_KL and the credible intervals take choices "
+            "to be independent, so with streaks they overstate what is known."
         ),
         readable(
             subjects, HEADINGS, "Each animal and stimulus. With a stated change, stability is the baseline's."
@@ -84,12 +84,17 @@ def choice_section(findings: Findings, alpha: float = 0.05) -> Section:
     banded = [replace(PROBABILITY, band=("probability_low", "probability_high")), *panels[1:]]
 
     def charts(name: str, own: pl.DataFrame) -> list[Chart]:
-        caption = f"{name}. Triangles mark calibrated changes, and ticks the 2004 change points."
+        caption = (
+            f"Subject {name}. Triangles mark calibrated changes, with the levels between, and ticks the "
+            "2004 change points."
+        )
         chart = trace_chart(f"choice/subjects/{name}", caption, own, "trial", banded, ["stimulus"], LINES)
         return [replace(chart, draw=partial(_with_changes, chart.draw, changes.filter(subject=name)))]
 
     title = "Choice: how steady it is, and when it changed"
-    return Section(title, [*blocks, each_animal(trials, charts)], list(_answers(subjects)))
+    return Section(
+        title, [*blocks, each_animal(trials, charts)], list(_answers(subjects, findings["changes"]))
+    )
 
 
 def _with_changes(draw: Callable[[], "Figure"], changes: pl.DataFrame) -> "Figure":
@@ -100,11 +105,16 @@ def _with_changes(draw: Callable[[], "Figure"], changes: pl.DataFrame) -> "Figur
     ]:
         trials = changes.filter(method=method)["trial"].head(500)
         figure.axes[0].plot(trials, [height] * len(trials), marker, color=colour, markersize=5)
+    for own in changes.filter(method="calibrated").partition_by("stimulus"):
+        levels = [*own["probability_before"], own["probability_after"][-1]]
+        figure.axes[0].stairs(
+            levels, [1, *own["trial"], figure.axes[0].dataLim.x1], baseline=None, color=BLACK
+        )
     figure.axes[0].set(ylim=(-0.12, 1.12), yticks=[0, 0.5, 1])
     return figure
 
 
-def _answers(subjects: pl.DataFrame) -> Iterator[str]:
+def _answers(subjects: pl.DataFrame, changes: pl.DataFrame) -> Iterator[str]:
     for (group, stimulus), rows in subjects.group_by("group", "stimulus", maintain_order=True):
         sentences = []
         if "changed" in rows.columns and len(compared := rows.drop_nulls("changed")):
@@ -123,4 +133,9 @@ def _answers(subjects: pl.DataFrame) -> Iterator[str]:
         sentences.append(
             f"{rows['stable'].sum()} had a stable {'baseline' if 'changed' in rows.columns else 'record'}."
         )
+        paid = changes.filter(pl.col("measure") != "choice", "reversal").join(
+            rows, on=["subject", "stimulus"], how="semi", nulls_equal=True
+        )
+        if len(paid):
+            sentences.append(f"The rewards of {paid['subject'].n_unique()} show a reversal of the task.")
         yield f"{named('Choice', group, stimulus and f'stimulus {stimulus}')}: {' '.join(sentences)}"

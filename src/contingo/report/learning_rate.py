@@ -63,7 +63,7 @@ def learning_rate_section(findings: Findings) -> Section:
         "values lie higher."
     )
     blocks: list[Paragraph | Table | Chart] = [
-        Chart("learning_rate/law", caption, partial(draw_laws, points, findings["curves"]), points),
+        Chart("learning_rate/law", caption, partial(learning_rate_figure, findings), points),
         readable(
             laws,
             HEADINGS,
@@ -80,7 +80,9 @@ def learning_rate_section(findings: Findings) -> Section:
     return Section(title, blocks, [answer])
 
 
-def draw_laws(points: pl.DataFrame, curves: pl.DataFrame) -> "Figure":
+def learning_rate_figure(findings: Findings) -> "Figure":
+    """The paper's Figure 4, from what ``analyze_learning_rate`` returns."""
+    points, curves = findings["points"], findings["curves"]
     figure = new_figure(6.5, 4.4)
     axes = figure.subplots()
     for (law, formula), colour in zip(FORMULAS.items(), (BLUE, GREEN, PINK, GREY), strict=True):

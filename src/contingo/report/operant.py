@@ -60,8 +60,8 @@ def operant_section(findings: Findings, alpha: float = 0.05) -> Section:
     ]
     if even := subjects.filter(pl.col("prospective_chance_bits") > EVEN_BITS)["subject"].n_unique():
         text = (
-            f"The outcomes of {even} animals are fairly evenly spaced. Any act then shows up to one bit of "
-            "prospective association, contingent or not. The subjects table gives this as "
+            f"Outcomes are fairly evenly spaced for {even} of the animals. Any act then shows up to one bit "
+            "of prospective association, contingent or not. The subjects table gives this as "
             "prospective_chance_bits."
         )
         blocks.append(Paragraph(text, caution=True))
@@ -77,7 +77,12 @@ def operant_section(findings: Findings, alpha: float = 0.05) -> Section:
     def charts(name: str, own: pl.DataFrame) -> list[Chart]:
         return [
             trace_chart(
-                f"operant/subjects/{name}", name, own, "outcome", [*ASSOCIATIONS, evidence], ["response"]
+                f"operant/subjects/{name}",
+                f"Subject {name}",
+                own,
+                "outcome",
+                [*ASSOCIATIONS, evidence],
+                ["response"],
             )
         ]
 

@@ -72,7 +72,14 @@ def photometry_section(findings: Findings, alpha: float = 0.05) -> Section:
 
     def charts(name: str, own: pl.DataFrame) -> list[Chart]:
         return [
-            trace_chart(f"photometry/subjects/{name}", name + what, own, "trial", [first, *evidence], KINDS)
+            trace_chart(
+                f"photometry/subjects/{name}",
+                f"Subject {name}{what}",
+                own,
+                "trial",
+                [first, *evidence],
+                KINDS,
+            )
         ]
 
     return Section("Photometry: when the signal responded", [*blocks, each_animal(trials, charts)], answers)

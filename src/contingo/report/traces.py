@@ -10,7 +10,7 @@ import polars as pl
 
 from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.page import cell_text
-from contingo.report.style import COLOURS, GREY, new_figure
+from contingo.report.style import COLOURS, GREY, log_axis, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 POINTS_A_LINE = 300
 MOST_ANIMALS_DRAWN = 48
 MOST_LEGEND_ENTRIES = 8
+LONG_RECORD = 100
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,9 @@ def _finish(axes: Any, x: str, panel: Panel) -> None:
     axes.set(title=panel.title, xlabel=x.replace("time_s", "time (s)").replace("_", " "))
     axes.locator_params(nbins=4)
     axes.locator_params("x", integer=x != "time_s")
+    # The first few outcomes decide, and a linear axis would hide them among hundreds.
+    if x == "outcome" and axes.dataLim.x1 > LONG_RECORD:
+        log_axis(axes, "x")
 
 
 def trace_chart(
@@ -121,7 +125,8 @@ def readable(table: pl.DataFrame, headings: dict[str, str], caption: str) -> Tab
 
 def tally(rows: pl.DataFrame, verdict: str, detected: str, step: str, found: str) -> str:
     """Such as "3 of 4 animals learned, detected at a median of trial 12"."""
-    text = f"{rows[verdict].sum()} of {len(rows)} {'animals' if len(rows) > 1 else 'animal'} {found}"
+    rows = rows.drop_nulls(verdict)
+    text = f"{rows[verdict].sum()} of {len(rows)} {'animals' if len(rows) != 1 else 'animal'} {found}"
     median = rows.filter(rows[verdict])[detected].median()
     return f"{text}." if median is None else f"{text}, detected at a median of {step} {cell_text(median)}."
 

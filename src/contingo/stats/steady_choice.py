@@ -12,7 +12,7 @@ import numpy as np
 
 from contingo.common.arrays import Floats
 from contingo.common.compiled import compiled
-from contingo.stats.betting import Wealth
+from contingo.stats.betting import START_STEPS, Wealth
 
 ODDS_RATIOS = np.exp([-3.5, -2, -1, -0.5, 0.5, 1, 2, 3.5])
 # Choices tell less than Pavlovian trials and there are more of them, so changes are expected later.
@@ -33,15 +33,15 @@ class Steadiness:
         self._stated, self._most_correlation = stated, most_correlation
         self._counts, self._previous = np.zeros((2, 2)), -1
         self._weights = np.full(CORRELATIONS_TRIED, 1 / CORRELATIONS_TRIED)
-        self._new_bets()
+        self._new_bets(START_TRIALS)
 
     def begin_change(self) -> None:
-        """Bet afresh, that later choices differ from those so far."""
+        """Bet afresh, that later choices differ from those so far, and will soon."""
         self._stated = None
-        self._new_bets()
+        self._new_bets(START_STEPS)
 
-    def _new_bets(self) -> None:
-        self._lasting = Wealth(len(ODDS_RATIOS), START_TRIALS)
+    def _new_bets(self, start_trials: float) -> None:
+        self._lasting = Wealth(len(ODDS_RATIOS), start_trials)
         self._block_shares, self._log_blocks = np.append(np.zeros(len(ODDS_RATIOS)), 1.0), 0.0
 
     def update(self, choices: Floats) -> Floats:

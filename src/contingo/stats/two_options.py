@@ -6,8 +6,8 @@ from contingo.common.arrays import Floats
 from contingo.common.compiled import compiled
 from contingo.stats.beta import Beta
 
-# From this many successes and failures on, the expansion is within 1e-6 of the exact limits.
-LARGE_COUNT = 200
+# From this many successes and failures on, the expansion is within 0.00005 of the exact limits.
+LARGE_COUNT = 25
 
 
 def credible_limits(trace: Beta, mass: float) -> tuple[Floats, Floats]:
@@ -21,21 +21,34 @@ def credible_limits(trace: Beta, mass: float) -> tuple[Floats, Floats]:
 
 
 @compiled
-def _expanded_limits(alphas: Floats, betas: Floats, reach: float) -> Floats:
+def _expanded_limits(alphas: Floats, betas: Floats, z: float) -> Floats:
+    """The log odds are nearly normal, and their cumulants are sums of polygamma functions."""
     limits = np.empty((2, len(alphas)))
     for trial in range(len(alphas)):
-        a, b = alphas[trial], betas[trial]
-        total = a + b
-        spread = np.sqrt(a * b / (total + 1))
-        skew = 2 * (b - a) / ((total + 2) * spread)
-        kurtosis = (
-            6 * ((a - b) ** 2 * (total + 1) - a * b * (total + 2)) / (a * b * (total + 2) * (total + 3))
-        )
-        even = skew * (reach**2 - 1) / 6
-        odd = reach + kurtosis * (reach**3 - 3 * reach) / 24 - skew**2 * (2 * reach**3 - 5 * reach) / 36
-        limits[0, trial] = (a + spread * (even - odd)) / total
-        limits[1, trial] = (a + spread * (even + odd)) / total
+        a, b = _polygammas(alphas[trial]), _polygammas(betas[trial])
+        variance = a[1] + b[1]
+        spread = np.sqrt(variance)
+        skew, kurtosis = (a[2] - b[2]) / (variance * spread), (a[3] + b[3]) / variance**2
+        fifth = (a[4] - b[4]) / (variance**2 * spread)
+        even = skew * (z**2 - 1) / 6 + fifth * (z**4 - 6 * z**2 + 3) / 120
+        even += skew**3 * (12 * z**4 - 53 * z**2 + 17) / 324 - skew * kurtosis * (z**4 - 5 * z**2 + 2) / 24
+        odd = z + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
+        limits[0, trial] = 1 / (1 + np.exp(b[0] - a[0] - spread * (even - odd)))
+        limits[1, trial] = 1 / (1 + np.exp(b[0] - a[0] - spread * (even + odd)))
     return limits
+
+
+@compiled
+def _polygammas(shape: float) -> tuple[float, float, float, float, float]:
+    """The digamma function and four derivatives, by their series for large shapes."""
+    x = 1 / shape
+    return (
+        np.log(shape) - x / 2 - x**2 / 12 + x**4 / 120,
+        x + x**2 / 2 + x**3 / 6 - x**5 / 30,
+        -(x**2) - x**3 - x**4 / 2,
+        2 * x**3 + 3 * x**4 + 2 * x**5,
+        -6 * x**4 - 12 * x**5 - 10 * x**6,
+    )
 
 
 @compiled

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from contingo.analyses.choice.changes import find_changes, stretches
+from contingo.analyses.choice.changes import find_changes, holds_steady, stretches
 from contingo.analyses.choice.published import departure, stability
 from contingo.analyses.choice.sequences import Choices, choice_sequences
 from contingo.analyses.choice.settings import ChoiceSettings
@@ -100,10 +100,12 @@ def _stimulus(
         "trials": len(before),
     }
     if len(before):
-        narrow = base["probability_high"][-1] - base["probability_low"][-1] <= settings.stable_width
+        steady = holds_steady(
+            Beta.jeffreys().update(choices.chosen[before]), log_wealth[-1] + share, settings
+        )
         row |= {name: base[name][-1] for name in ESTIMATE} | verdict_columns(verdict)
         row |= {
-            "stable": False if verdict.detected else bool(narrow) or None,
+            "stable": False if verdict.detected else steady or None,
             "trial_detected": verdict.detected,
         }
     traces = [labelled(choices.subject, base, stimulus=stimulus, period="baseline")]
@@ -161,8 +163,11 @@ def _settling(
     """How often choice changed, and since when it has held, if that is long enough to know its level."""
     found = changes.filter((changes["measure"] == "choice") & (changes["method"] == "calibrated"))
     since = found["trial"][-1] if len(found) else 1
-    low, high = Beta.jeffreys().update(chosen[since - 1 :]).interval(settings.credible_mass)
-    settled = since if high - low <= settings.stable_width else None
+    last = chosen[since - 1 :]
+    log_wealth = Steadiness(None, settings.most_correlation).update(last)
+    settled = (
+        since if len(last) and holds_steady(Beta.jeffreys().update(last), log_wealth[-1], settings) else None
+    )
     summary = {"changes": len(found), "reversals": found["reversal"].sum(), "trial_settled": settled}
     if "changed" in row:
         # A slow reversal leaves the mean since the change on the old side, so each stretch is looked at.

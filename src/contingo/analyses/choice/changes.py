@@ -53,6 +53,12 @@ def stretches(values: Floats, cuts: ArrayLike, mass: float) -> tuple[Floats, Flo
     return posterior.mean, np.sign(0.5 - below) * (np.abs(2 * below - 1) > mass)
 
 
+def holds_steady(posterior: Beta, log_wealth: float, settings: ChoiceSettings) -> bool:
+    """Too few trials show no change either, so the level must be known and the evidence lean towards none."""
+    low, high = posterior.interval(settings.credible_mass)
+    return bool(high - low <= settings.stable_width and log_wealth <= 0)
+
+
 def _reversals(sides: Floats) -> Booleans:
     """Whether each change leads to the side opposite the last one taken, even by way of indifference."""
     last_taken = np.maximum.accumulate(np.where(sides != 0, np.arange(len(sides)), 0))

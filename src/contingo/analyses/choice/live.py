@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from contingo.analyses.choice.changes import holds_steady
 from contingo.analyses.choice.published import departure, stability
 from contingo.analyses.choice.settings import ChoiceSettings
 from contingo.analyses.verdicts import RunningVerdict
@@ -59,9 +60,12 @@ class ChoiceEvidence(RunningVerdict):
 
     @property
     def stable(self) -> bool | None:
-        """False once a change is detected, and None until the credible interval is narrow enough to say."""
-        low, high = self.posterior.interval(self._settings.credible_mass)
-        return False if self.detected else bool(high - low <= self._settings.stable_width) or None
+        """False once a change is detected, and None while it is too soon to say."""
+        return (
+            False
+            if self.detected
+            else holds_steady(self.posterior, self.log10_e_value, self._settings) or None
+        )
 
     @property
     def ndkl_nats(self) -> float:
