@@ -1,5 +1,6 @@
 from .analyses.findings import Findings as Findings
 from .analyses.pavlovian import analyze_pavlovian as analyze_pavlovian
+from .analyses.pavlovian.live import LivePavlovian as LivePavlovian
 from .common.errors import InputError as InputError
 from .designs.protocol import design_record as design_record
 from .designs.responders import add_responses as add_responses
@@ -39,5 +40,7 @@ from .stats.significance import odds_to_ndkl as odds_to_ndkl
 from .stats.significance import p_to_ndkl as p_to_ndkl
 from .stats.variables import change_variable as change_variable
 from .study.analyze import analyze as analyze
+from .study.demo import demo as demo
 from .study.sources import read as read
+from .study.watch import watch as watch
 from .writers.events import write_events as write_events

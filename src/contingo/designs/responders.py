@@ -11,18 +11,19 @@ from contingo.common.arrays import Floats
 from contingo.common.errors import InputError, suggest
 from contingo.common.settings import Settings
 from contingo.record import Record, Session, Subject
+from contingo.record.timeline import NO_TIMES
 
 # Drift is drawn at this spacing and interpolated.
 DRIFT_STEP_S = 600.0
-NO_TIMES = np.empty(0)
 
 
 class Responder(Settings):
     """How an animal responds. Rates count the starts of bouts, and the defaults ignore the cue.
 
     ``cue_gain`` multiplies the rate in the cue from ``onset_trial`` on, in full after ``growth_trials``.
-    ``drift`` is the spread of a slowly wandering log rate. With a ``ramp``, the rate grows as that power of the
-    time since the last outcome. ``collecting`` responses follow each outcome, ``collecting_s`` later on average.
+    ``drift`` is the spread of a slowly wandering log rate. With a ``ramp``, the rate grows as that power of
+    the time since the last outcome. ``collecting`` responses follow each outcome, ``collecting_s`` later on
+    average.
     """
 
     rate_per_s: float = Field(0.03, ge=0, le=100)
@@ -96,4 +97,5 @@ def _bout_starts(
         waited = middles - np.concatenate([[start_s], outcomes])[np.searchsorted(outcomes, middles)]
         rates *= (waited * max(len(outcomes), 1) / (end_s - start_s)) ** animal.ramp
     expected = np.concatenate([[0], np.cumsum(rates * np.diff(edges))])
-    return np.interp(np.sort(random.uniform(0, expected[-1], random.poisson(expected[-1]))), expected, edges)
+    evenly = np.sort(random.uniform(0, expected[-1], random.poisson(expected[-1])))
+    return np.asarray(np.interp(evenly, expected, edges))

@@ -1,9 +1,35 @@
-"""What an animal did in each of many windows, in one pass over its sorted responses."""
+"""Single passes over sorted times: onto one clock, and into windows."""
 
 import numpy as np
 
-from contingo.common.arrays import Integers
+from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.common.compiled import compiled
+
+
+@compiled
+def place_in_spans(
+    seconds: Floats,
+    firsts: Integers,
+    first_spans: Integers,
+    spans: Integers,
+    shifts: Integers,
+    per_second: int,
+) -> tuple[Integers, Booleans]:
+    """Each time in ticks, shifted with its span, and whether it lies in one.
+
+    ``firsts`` and ``first_spans`` say where each session's times and spans begin.
+    """
+    ticks, observed = np.zeros(len(seconds), np.int64), np.zeros(len(seconds), np.bool_)
+    for session in range(len(firsts) - 1):
+        span, lowest, highest = first_spans[session], first_spans[session], first_spans[session + 1] - 1
+        for index in range(firsts[session], firsts[session + 1] if lowest <= highest else 0):
+            tick = int(np.rint(seconds[index] * per_second))
+            while span < highest and spans[span + 1, 0] <= tick:
+                span += 1
+            while span > lowest and spans[span, 0] > tick:
+                span -= 1
+            ticks[index], observed[index] = tick + shifts[span], spans[span, 0] <= tick <= spans[span, 1]
+    return ticks, observed
 
 
 @compiled

@@ -14,6 +14,7 @@ from contingo.record.notes import Note, NoteKind
 from contingo.record.record import Subject
 
 TICKS_PER_SECOND = 1_000_000
+NO_TIMES = np.empty(0)
 
 
 def to_ticks(seconds: ArrayLike) -> Integers:
@@ -34,10 +35,15 @@ class Timeline:
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
-        self._spans = [to_ticks(session.spans) for session in subject.sessions]
-        lengths = np.array([(spans[:, 1] - spans[:, 0]).sum() for spans in self._spans], dtype=np.int64)
-        self.ends: Integers = np.cumsum(lengths + 1) - 1
-        self.starts: Integers = self.ends - lengths
+        self._spans = to_ticks(np.concatenate([np.empty((0, 2)), *(each.spans for each in subject.sessions)]))
+        counts = [len(session.spans) for session in subject.sessions]
+        self._first_spans = np.cumsum([0, *counts])
+        observed = np.concatenate([[0], np.cumsum(self._spans[:, 1] - self._spans[:, 0])])
+        numbers = np.arange(len(counts))
+        self.starts: Integers = observed[self._first_spans[:-1]] + numbers
+        self.ends: Integers = observed[self._first_spans[1:]] + numbers
+        self._span_ends = observed[1:] + np.repeat(numbers, counts)
+        self._shifts = self._span_ends - self._spans[:, 1]
         self.notes: list[Note] = []
         self._times: dict[str, Integers] = {}
 
@@ -47,25 +53,31 @@ class Timeline:
             parts = [self.times(name) for name in dict.fromkeys(event)]
             return parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts), kind="stable")
         if event not in self._times:
-            parts = [np.empty(0, dtype=np.int64)]
-            for index, session in enumerate(self.subject.sessions):
-                if event in session.events:
-                    ticks, observed = self.place(index, session.events[event])
-                    if lost := len(ticks) - np.count_nonzero(observed):
-                        self.note(index, f"{lost} {event!r} events lie outside the observed time.")
-                        ticks = ticks[observed]
-                    parts.append(ticks)
-            self._times[event] = np.concatenate(parts)
+            seconds = [session.events.get(event, NO_TIMES) for session in self.subject.sessions]
+            ticks, observed = self._placed(seconds, 0)
+            if not observed.all():
+                sessions = np.repeat(np.arange(len(seconds)), [len(times) for times in seconds])
+                for session, lost in zip(*np.unique(sessions[~observed], return_counts=True), strict=True):
+                    self.note(session, f"{lost} {event!r} events lie outside the observed time.")
+                ticks = ticks[observed]
+            self._times[event] = ticks
         return self._times[event]
 
     def place(self, session: int, seconds: Floats) -> tuple[Integers, Booleans]:
         """Times on a session's own clock as ticks on this one, and whether each was observed."""
-        ticks, spans = to_ticks(seconds), self._spans[session]
-        if not len(spans):
-            return ticks, np.zeros(len(ticks), dtype=bool)
-        span = np.maximum(np.searchsorted(spans[:, 0], ticks, side="right") - 1, 0) if len(spans) > 1 else 0
-        shifts = self.starts[session] + np.cumsum(spans[:, 1] - spans[:, 0]) - spans[:, 1]
-        return ticks + shifts[span], (ticks >= spans[span, 0]) & (ticks <= spans[span, 1])
+        return self._placed([seconds], session)
+
+    def _placed(self, seconds: list[Floats], first: int) -> tuple[Integers, Booleans]:
+        from contingo.record.sweeps import place_in_spans
+
+        return place_in_spans(
+            np.concatenate([NO_TIMES, *seconds]),
+            np.cumsum([0, *map(len, seconds)]),
+            self._first_spans[first:],
+            self._spans,
+            self._shifts,
+            TICKS_PER_SECOND,
+        )
 
     def session_of(self, ticks: Integers) -> Integers:
         """The index of the session in which each tick falls."""
@@ -73,11 +85,7 @@ class Timeline:
 
     def session_seconds(self, ticks: Integers) -> Floats:
         """Ticks as seconds on the clocks of their own sessions, as the raw files have them."""
-        spans = np.concatenate(self._spans)
-        session = np.repeat(np.arange(len(self._spans)), [len(spans) for spans in self._spans])
-        span_ends = np.cumsum(spans[:, 1] - spans[:, 0]) + session
-        span = np.searchsorted(span_ends, ticks)
-        return to_seconds(ticks + spans[span, 1] - span_ends[span])
+        return to_seconds(ticks - self._shifts[np.searchsorted(self._span_ends, ticks)])
 
     def note(self, session: int, reason: str, kind: NoteKind = "dropped") -> None:
         """Report something about one of the sessions."""

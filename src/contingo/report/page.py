@@ -38,8 +38,8 @@ def cell_text(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float):
-        if 100 <= abs(value) < 1e6:
-            return f"{value:,.1f}".removesuffix(".0")
+        if 100 <= abs(value) < 1e5:
+            return f"{value:,.{int(abs(value) < 1000)}f}".removesuffix(".0")
         return f"{value:.3g}"
     return str(value)
 

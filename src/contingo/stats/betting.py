@@ -14,7 +14,7 @@ from contingo.common.arrays import Floats
 from contingo.common.compiled import compiled
 from contingo.stats.checks import between, sequence
 
-STAKES = np.arange(1, 7) * 0.15
+STAKES = np.array([0.15, 0.3, 0.45, 0.6, 0.75, 0.9])
 # Half of the prior on the step at which betting starts lies on the first 30.
 START_STEPS = 30.0
 MOST_E_VALUE = 1e300
@@ -24,7 +24,8 @@ RESCALE = 1e100
 
 def stake_factors(scores: ArrayLike) -> Floats:
     """1 + stake x score, one row a score. Under the null, scores in [-1, 1] must have a mean of 0 or less."""
-    return 1 + between(sequence(scores, "the scores"), "a score", -1, 1)[:, None] * STAKES
+    factors: Floats = 1 + between(sequence(scores, "the scores"), "a score", -1, 1)[:, None] * STAKES
+    return factors
 
 
 class Wealth:

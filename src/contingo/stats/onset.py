@@ -6,7 +6,8 @@ import numpy as np
 
 from contingo.common.arrays import Floats
 
-# A change may take this many steps to grow. Acquisition is mostly abrupt, so a single step has half the prior.
+# A change may take this many steps to grow. Acquisition is mostly abrupt, so a single step has half the
+# prior.
 GROWTH_STEPS = 2 ** np.arange(8)
 GROWTH_PRIOR = np.array([7, 1, 1, 1, 1, 1, 1, 1]) / 14
 # Later scores show how far the change went, and so how it began.

@@ -9,7 +9,6 @@ from contingo.common.arrays import Floats
 from contingo.common.compiled import compiled
 from contingo.stats.betting import Verdict, Wealth, stake_factors
 from contingo.stats.checks import sequence
-from contingo.stats.onset import estimate_onset
 
 REMEMBERED = 512
 
@@ -37,14 +36,21 @@ def calibrated_changes(values: ArrayLike, alpha: float = 0.05) -> list[Shift]:
         found = [(Verdict.of(wealth, alpha / 2).detected, sign) for sign, wealth in wealths.items()]
         detected, sign = min(((step, sign) for step, sign in found if step), default=(0, 0))
         if detected:
-            onset = estimate_onset(sign * ranks[:detected], wealths[sign][:detected], detected)
-            shifts.append(Shift(start + onset.estimate, start + detected, sign))
+            before = _best_split(sign * series[start : start + detected])
+            shifts.append(Shift(start + before + 1, start + detected, sign))
             start, span = start + detected, REMEMBERED
         elif start + span < len(series):
             span *= 2
         else:
             break
     return shifts
+
+
+def _best_split(values: Floats) -> int:
+    """How many values precede the rise: the split with the largest standardised rank sum."""
+    ordered, sizes = np.sort(values), np.arange(1, len(values))
+    ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return int(np.argmax(np.cumsum(ranks.mean() - ranks)[:-1] / np.sqrt(sizes * sizes[::-1]))) + 1
 
 
 @compiled

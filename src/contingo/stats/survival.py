@@ -14,7 +14,7 @@ MOST_SPLITS = 20_000
 def kaplan_meier(times: Integers, happened: Booleans) -> tuple[Integers, Floats]:
     """The distinct times, and the estimated share that has not yet learned after each."""
     distinct, hazards = _hazards(times, happened)
-    return distinct, np.cumprod(1 - hazards)
+    return distinct, np.cumprod(1 - hazards, dtype=np.float64)
 
 
 def median_time(times: Integers, happened: Booleans) -> float | None:

@@ -8,9 +8,13 @@ from pathlib import Path
 
 import polars as pl
 
+from contingo.analyses.findings import Findings
+from contingo.analyses.quality import check_quality
 from contingo.common.errors import InputError
 from contingo.record import Record
+from contingo.report.blocks import Section
 from contingo.report.methods import methods_section
+from contingo.report.quality import quality_section
 from contingo.report.results import Results
 from contingo.study.analyses import Analyses
 from contingo.study.sources import input_files, load_record
@@ -37,6 +41,7 @@ def study_results(path: Path, study: Study, record: Record) -> Results:
     if not parts:
         tables = ", ".join(f"[{name}]" for name in Analyses.model_fields)
         raise InputError(f"no analysis is asked for. Add one of the tables {tables}.", file=path)
+    parts += _quality(study, record)
     names, findings, sections = zip(*parts, strict=True)
     used = {
         "contingo": version("contingo"),
@@ -48,9 +53,25 @@ def study_results(path: Path, study: Study, record: Record) -> Results:
         (*record.notes, *(note for found in findings for note in found.notes)),
         title=study.title or path.stem,
         sections=[*sections, methods_section(used["contingo"], list(names), study.pavlovian)],
-        simulated=record.simulated,
+        simulated=record.simulated or study.simulated,
         texts={"settings.json": json.dumps(used, indent=2, ensure_ascii=False) + "\n"},
     )
+
+
+def _quality(study: Study, record: Record) -> list[tuple[str, Findings, Section]]:
+    """The check of each session, where an analysis says which events are outcomes and responses."""
+    asked = [settings for settings in (study.pavlovian, getattr(study, "operant", None)) if settings]
+    if not asked:
+        return []
+    outcomes = [*(study.pavlovian.all_outcomes if study.pavlovian else ()), *asked[-1].outcome]
+    responses = {
+        (on, response.off[0] if response.off and len(response.names) == 2 else None): None
+        for settings in asked
+        for response in settings.named_responses.values()
+        for on in response.on
+    }
+    findings = check_quality(record, outcomes=list(dict.fromkeys(outcomes)), responses=list(responses))
+    return [("quality", findings, quality_section(findings))]
 
 
 def _checksums(folder: Path, names: list[str]) -> pl.DataFrame:

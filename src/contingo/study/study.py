@@ -15,6 +15,7 @@ class Study(RecordSettings, Analyses):
     """Where the data are, what they mean, and what to ask of them."""
 
     title: str | None = None
+    simulated: bool = False
     # Read by `contingo compare`, which checks them.
     models: dict[str, Any] = Field(default_factory=dict)
     compare: dict[str, Any] = Field(default_factory=dict)

@@ -12,7 +12,7 @@ MANIFEST = ".contingo-files"
 STAGING = ".contingo-staging"
 
 
-def replace_results(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+def replace_results(folder: Path, files: Iterable[tuple[str, bytes]], manifest: str = MANIFEST) -> None:
     """Write files, named by relative paths, in place of the earlier results in a folder.
 
     Everything is written beside the earlier results first, and they are touched only when it is all there.
@@ -25,8 +25,8 @@ def replace_results(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
             (staging / "new" / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / "new" / name).write_bytes(content)
             names.append(name)
-        (staging / "new" / MANIFEST).write_text("\n".join(names), encoding="utf-8")
-        earlier = _earlier_files(folder)
+        (staging / "new" / manifest).write_text("\n".join(names), encoding="utf-8")
+        earlier = _earlier_files(folder, manifest)
         if foreign := [name for name in names if name not in earlier and (folder / name).exists()]:
             raise InputError(
                 "this file is not an earlier result, and would be overwritten. Choose another folder.",
@@ -34,7 +34,7 @@ def replace_results(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
             )
         _move_all(
             [(folder / name, staging / "old" / name) for name in earlier]
-            + [(staging / "new" / name, folder / name) for name in [MANIFEST, *names]]
+            + [(staging / "new" / name, folder / name) for name in [manifest, *names]]
         )
         for name in earlier:
             with suppress(OSError):  # Only a folder that has become empty goes.
@@ -49,10 +49,10 @@ def replace_results(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _earlier_files(folder: Path) -> list[str]:
-    if not (folder / MANIFEST).exists():
+def _earlier_files(folder: Path, manifest: str) -> list[str]:
+    if not (folder / manifest).exists():
         return []
-    listed = [*(folder / MANIFEST).read_text(encoding="utf-8").splitlines(), MANIFEST]
+    listed = [*(folder / manifest).read_text(encoding="utf-8").splitlines(), manifest]
     inside = folder.resolve()
     return [n for n in listed if (folder / n).is_file() and (folder / n).resolve().is_relative_to(inside)]
 

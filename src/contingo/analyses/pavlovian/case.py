@@ -10,7 +10,7 @@ import numpy as np
 from contingo.analyses.pavlovian.behaviour import Behaviour
 from contingo.analyses.pavlovian.changes import count_changes, elevation_changes, parsed_changes
 from contingo.analyses.pavlovian.criteria import published_criteria
-from contingo.analyses.pavlovian.evidence import MEASURES, Gambler, edges_of
+from contingo.analyses.pavlovian.evidence import MEASURES, Gambler, edges_of, log_total
 from contingo.analyses.pavlovian.sham import sham_check
 from contingo.analyses.pavlovian.stimulus import STATES, Stimulus
 from contingo.analyses.pavlovian.trials import Experience
@@ -36,13 +36,17 @@ class Case:
         self.given = self.stimulus.columns(settings.resolution_s)
         self.behaviour = Behaviour(experience, self.trials, responses)
         self.signs = self.stimulus.signs
-        self.evidence = Gambler(settings, response).bet(
-            responses, experience.all_outcomes, edges_of(self.trials), self.signs
+        gambler = Gambler(settings, response)
+        self.bets = bets = gambler.bet(responses, experience.all_outcomes, edges_of(self.trials))
+        self.by_measure = gambler.ledger().update(bets.toward(self.signs))
+        self.expected = log_total(self.by_measure)
+        self.against = log_total(gambler.ledger().update(bets.toward(-self.signs)))
+        either = np.concatenate([gambler.ledger().update(side) for side in bets.factors]) - np.log(2)
+        self.verdict, self.opposite, self.responds = (
+            Verdict.of(wealth, settings.alpha) for wealth in (self.expected, self.against, log_total(either))
         )
-        self.verdict = Verdict.of(self.evidence.expected, settings.alpha)
-        self.steady = bool(2 * self.evidence.steady.sum() > np.count_nonzero(self.evidence.window_ticks))
-        self.opposite = Verdict.of(self.evidence.opposite, settings.alpha)
-        self.measure = int(np.argmax(self.evidence.by_measure.max(axis=1)))
+        self.steady = bool(2 * bets.steady.sum() > np.count_nonzero(bets.window_ticks))
+        self.measure = int(np.argmax(self.by_measure.max(axis=1)))
         detected = self.verdict.detected
         self.sign = int(
             self.signs[detected - 1] if detected else self.stimulus.declared or self.stimulus.effects[-1]
@@ -50,7 +54,7 @@ class Case:
         self.criteria = {"calibrated": detected, **published_criteria(experience, self.behaviour, self.sign)}
 
     def subject_row(self) -> Row:
-        behaviour, detected, scored = self.behaviour, self.verdict.detected, self.evidence.window_ticks > 0
+        behaviour, detected, scored = self.behaviour, self.verdict.detected, self.bets.window_ticks > 0
         counts = self.stimulus.conditional_counts
         row = {
             "measure": MEASURES[self.measure],
@@ -59,6 +63,9 @@ class Case:
             **_verdict_columns(self.verdict),
             "opposite": self.opposite.detected is not None,
             "opposite_peak_e_value": self.opposite.peak_e_value,
+            "tested": bool(self.signs.any()),
+            "responds": self.responds.detected is not None,
+            "trial_responds": self.responds.detected,
             "trial_appeared": self.criteria["appeared"],
             "trial_decisive": self.criteria["decisive"],
             "ndkl_nats": behaviour.ndkl[-1],
@@ -76,29 +83,27 @@ class Case:
             "between_s": behaviour.between_total_s[-1],
         }
         if detected:
-            leading = int(np.argmax(self.evidence.by_measure[:, detected - 1]))
-            onset = estimate_onset(self.evidence.scores[leading], self.evidence.expected, detected)
+            leading = int(np.argmax(self.by_measure[:, detected - 1]))
+            onset = estimate_onset(self.signs * self.bets.scores[leading], self.expected, detected)
             row |= dict(zip(("trial_onset", "trial_onset_low", "trial_onset_high"), onset, strict=True))
             row["outcomes_to_acquisition"] = int(counts[onset.estimate - 2]) if onset.estimate > 1 else 0
         return row
 
     def trial_columns(self) -> Row:
-        evidence = self.evidence
         return {
             "trial": np.arange(1, len(self.trials) + 1),
             "onset_s": self.experience.timeline.session_seconds(self.trials.shown.starts),
             **self.behaviour.columns(lasting=self.response.off is not None),
-            "e_value": e_values(evidence.expected),
-            "log10_e_value": evidence.expected / np.log(10),
-            "opposite_log10_e_value": evidence.opposite / np.log(10),
-            "scored_s": to_seconds(evidence.window_ticks),
+            "e_value": e_values(self.expected),
+            "log10_e_value": self.expected / np.log(10),
+            "opposite_log10_e_value": self.against / np.log(10),
+            "scored_s": to_seconds(self.bets.window_ticks),
             **self.given,
         }
 
     def measure_rows(self) -> Iterator[Row]:
         """Each measure's part of the e-value, so that a verdict on either still holds the one alpha."""
-        parts = self.evidence.by_measure - np.log(len(self.evidence.by_measure))
-        for measure, log_wealth in zip(MEASURES, parts, strict=False):
+        for measure, log_wealth in zip(MEASURES, self.by_measure, strict=False):
             yield {"measure": measure, **_verdict_columns(Verdict.of(log_wealth, self.settings.alpha))}
 
     def criterion_rows(self) -> Iterator[Row]:
@@ -124,22 +129,22 @@ class Case:
 
     def remarks(self) -> Iterator[tuple[NoteKind, str]]:
         """What limits this verdict."""
-        ticks, windows = self.evidence.window_ticks, self.trials.windows
+        ticks, windows = self.bets.window_ticks, self.trials.windows
         if unscored := np.count_nonzero(ticks == 0):
             yield (
                 "dropped",
                 (
-                    f"{unscored} of {len(ticks)} trials add no calibrated evidence: they, or all the time before "
-                    f"them, lie within after_outcome_s = {self.settings.after_outcome_s:g} s of an outcome or have "
-                    "no interval to compare with. Every other measure includes them."
+                    f"{unscored} of {len(ticks)} trials add no calibrated evidence: they, or all the time "
+                    f"before them, lie within after_outcome_s = {self.settings.after_outcome_s:g} s of an "
+                    "outcome or have no interval to compare with. Every other measure includes them."
                 ),
             )
         if ticks.any() and (share := np.median((ticks / (windows.ends - windows.starts))[ticks > 0])) < 0.9:
             yield (
                 "assumed",
                 (
-                    f"the calibrated evidence uses about the first {share:.0%} of each cue, because an outcome "
-                    "comes then or the intervals hold no longer control windows."
+                    f"the calibrated evidence uses about the first {share:.0%} of each cue, because an "
+                    "outcome comes then or the intervals hold no longer control windows."
                 ),
             )
         if self.steady:
@@ -156,8 +161,8 @@ class Case:
             yield (
                 "caution",
                 (
-                    "the outcomes so far give no reason to expect more or less responding, so nothing was tested. "
-                    'To test all the same, state direction = "increase" or "decrease".'
+                    "the outcomes so far give no reason to expect more or less responding, so nothing was "
+                    'tested. To test all the same, state direction = "increase" or "decrease".'
                 ),
             )
 

@@ -16,57 +16,72 @@ MEASURES = ("count", "time")
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """ln(e-value) after each trial, for and against the expected direction, and for each measure alone.
+class Bets:
+    """As ``bet_on_trials`` returns them."""
 
-    The rest is as ``bet_on_trials`` returns it.
-    """
-
-    expected: Floats
-    opposite: Floats
-    by_measure: Floats
+    factors: Floats
     scores: Floats
     window_ticks: Integers
     steady: Booleans
 
+    def toward(self, signs: Integers) -> Floats:
+        """The factors by measure, trial and stake, on each trial's side. A sign of 0 places no bet."""
+        usual = int(signs.sum() < 0)
+        factors: Floats = self.factors[usual].copy()
+        other = np.flatnonzero(signs != 1 - 2 * usual)
+        factors[:, other] = np.where(signs[other, None], self.factors[1 - usual][:, other], 1.0)
+        return factors
+
 
 class Gambler:
-    """The running bets on one response to one cue. Trials may come all at once or one at a time."""
+    """Places the bets on one response to one cue. Trials may come all at once or one at a time."""
 
     def __init__(self, settings: PavlovianSettings, response: Response) -> None:
-        measures = 1 if response.off is None else len(MEASURES)
+        self._measures = 1 if response.off is None else len(MEASURES)
         self._ticks = int(to_ticks(settings.after_outcome_s)), int(to_ticks(settings.resolution_s))
-        # An animal's starting wealth is shared among its cues and responses, so that its chance of any false
-        # verdict at all is alpha.
-        self._log_share = -np.log(len(settings.cues or [1]) * len(settings.named_responses))
-        self._history = new_history(measures)
-        self._wealths = [[Wealth() for _ in range(measures)] for _ in ("expected", "opposite")]
+        self._history, self._trials = new_history(self._measures), 0
+        self._verdicts = len(settings.cues or [1]) * len(settings.named_responses)
 
-    def bet(self, responses: Intervals, outcomes: Integers, edges: Integers, signs: Integers) -> Evidence:
-        """``signs`` gives each trial's expected direction, which only earlier trials may have decided."""
-        factors, scores, lengths, steady = bet_on_trials(
-            responses.starts,
-            responses.ends,
-            outcomes,
-            edges,
-            signs,
-            self._history,
-            self._wealths[0][0].steps,
-            *self._ticks,
-            STAKES,
+    def bet(self, responses: Intervals, outcomes: Integers, edges: Integers) -> Bets:
+        earlier, self._trials = self._trials, self._trials + edges.shape[1]
+        return Bets(
+            *bet_on_trials(
+                responses.starts,
+                responses.ends,
+                outcomes,
+                edges,
+                self._history,
+                earlier,
+                *self._ticks,
+                STAKES,
+            )
         )
-        expected, opposite = (
-            self._log_share + np.array([wealth.update(rows) for wealth, rows in zip(*side, strict=True)])
-            for side in zip(self._wealths, factors, strict=True)
+
+    def ledger(self) -> "Ledger":
+        """An animal's starting wealth is shared among its cues, responses and measures, so that its chance of
+        any false verdict at all is alpha.
+        """
+        return Ledger(self._measures, 1 / (self._verdicts * self._measures))
+
+
+class Ledger:
+    """The wealth of one line of bets, measure by measure."""
+
+    def __init__(self, measures: int, share: float) -> None:
+        self._wealths, self._log_share = [Wealth() for _ in range(measures)], float(np.log(share))
+
+    def update(self, factors: Floats) -> Floats:
+        """ln(wealth) by measure and trial. The e-value is the sum over measures: see ``log_total``."""
+        return self._log_share + np.array(
+            [w.update(rows) for w, rows in zip(self._wealths, factors, strict=True)]
         )
-        return Evidence(_mean_wealth(expected), _mean_wealth(opposite), expected, scores, lengths, steady)
+
+
+def log_total(log_wealths: Floats) -> Floats:
+    top = log_wealths.max(axis=0)
+    total: Floats = top + np.log(np.exp(log_wealths - top).sum(axis=0))
+    return total
 
 
 def edges_of(trials: Trials) -> Integers:
     return np.array([trials.leads.starts, trials.leads.ends, trials.windows.starts, trials.windows.ends])
-
-
-def _mean_wealth(log_wealths: Floats) -> Floats:
-    top = log_wealths.max(axis=0)
-    mean: Floats = top + np.log(np.exp(log_wealths - top).mean(axis=0))
-    return mean

@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
-import numpy as np
 import polars as pl
 
+from contingo.common.arrays import Booleans, Integers
 from contingo.stats.survival import log_rank_p, median_time
 
 SESSION_MEASURES = (
@@ -18,26 +18,27 @@ SESSION_MEASURES = (
     "responded_share",
 )
 CASE = ("cue", "response")
+DETECTED = {"learned": "trial_detected", "responds": "trial_responds"}
 
 
-def acquisition_times(subjects: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def acquisition_times(subjects: pl.DataFrame, verdict: str = "learned") -> tuple[Integers, Booleans]:
     """Each animal's trial of detection or else its last trial, and which of the two it is."""
-    return subjects["trial_detected"].fill_null(subjects["trials"]).to_numpy(), subjects["learned"].to_numpy()
+    return subjects[DETECTED[verdict]].fill_null(subjects["trials"]).to_numpy(), subjects[verdict].to_numpy()
 
 
 def group_summaries(subjects: pl.DataFrame) -> pl.DataFrame:
     rows = [
-        (
-            *key,
-            part.height,
-            part["learned"].sum(),
-            median_time(*acquisition_times(part)),
-            part["informativeness"].median(),
-        )
+        {
+            **dict(zip(("group", *CASE), key, strict=True)),
+            "animals": part.height,
+            **{count: part[count].sum() for count in ("tested", "learned", "responds")},
+            "median_trial_detected": median_time(*acquisition_times(part)),
+            "median_informativeness": part["informativeness"].median(),
+        }
         for key, part in subjects.filter(pl.col("trials") > 0).group_by("group", *CASE, maintain_order=True)
     ]
-    counts = {"animals": int, "learned": int, "median_trial_detected": float, "median_informativeness": float}
-    return pl.DataFrame(rows, schema=dict.fromkeys(("group", *CASE), str) | counts, orient="row")
+    medians = dict.fromkeys(("median_trial_detected", "median_informativeness"), pl.Float64)
+    return pl.DataFrame(rows, schema_overrides={"group": pl.String, **medians})
 
 
 def group_curves(sessions: pl.DataFrame) -> pl.DataFrame:
@@ -52,14 +53,18 @@ def group_curves(sessions: pl.DataFrame) -> pl.DataFrame:
 
 
 def group_comparisons(subjects: pl.DataFrame) -> pl.DataFrame:
-    """Log-rank tests of each pair of groups, with Holm's correction over all the table's rows."""
+    """Log-rank tests of each pair of groups, with Holm's correction over all the table's rows.
+
+    A control with nothing to learn can never be `learned`, so such a pair is compared on `responds`.
+    """
     rows = []
     shown = subjects.filter(pl.col("trials") > 0, pl.col("group").is_not_null())
     for case, part in shown.group_by(*CASE, maintain_order=True):
         for one, other in combinations(part.partition_by("group"), 2):
-            p = log_rank_p(*acquisition_times(one), *acquisition_times(other))
-            rows.append((*case, one["group"][0], other["group"][0], one.height, other.height, p))
-    names = dict.fromkeys((*CASE, "group", "other_group"), str)
+            verdict = "learned" if all(group["predictive"].all() for group in (one, other)) else "responds"
+            p = log_rank_p(*acquisition_times(one, verdict), *acquisition_times(other, verdict))
+            rows.append((*case, one["group"][0], other["group"][0], verdict, one.height, other.height, p))
+    names = dict.fromkeys((*CASE, "group", "other_group", "verdict"), str)
     table = pl.DataFrame(
         rows, schema=names | {"animals": int, "other_animals": int, "log_rank_p": float}, orient="row"
     )

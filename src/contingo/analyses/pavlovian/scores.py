@@ -6,8 +6,8 @@ So the gambler bets at every window in which the cue *could* have come on, at th
 intervals give. With h the hazard of the cue there and u the window's score, the bet pays u (1 - h) if the cue
 came, and -u h if not. That is fair whatever the animal does, as long as it ignores the cue.
 
-Where the intervals hardly vary, h is 1 and there is nothing to bet on: cue and clock coincide. The cue's score
-is then used as it is, less an allowance for a ramp, which the scores of recent pre-cue windows measure.
+Where the intervals hardly vary, h is 1 and there is nothing to bet on: cue and clock coincide. The cue's
+score is then used as it is, less an allowance for a ramp, which the scores of recent pre-cue windows measure.
 """
 
 import numpy as np
@@ -41,15 +41,14 @@ def bet_on_trials(
     offs: Integers,
     outcomes: Integers,
     edges: Integers,
-    signs: Integers,
     history: Floats,
     earlier: int,
     after_outcome: int,
     resolution: int,
     stakes: Floats,
 ) -> tuple[Floats, Floats, Integers, Booleans]:
-    """Wealth factors by side (expected, opposite), measure (count, time), trial and stake. Then, by trial:
-    the net bet on the expected side, the length of the windows (0 if unscored), and steady intervals.
+    """Wealth factors by side (increase, decrease), measure (count, time), trial and stake. Then, by trial:
+    the net bet on an increase, the length of the windows (0 if unscored), and steady intervals.
 
     ``edges`` has the rows: start and end of the interval, start and end of the cue's window. ``history``
     carries the recent trials from call to call, and ``earlier`` counts the trials of those calls.
@@ -92,9 +91,9 @@ def bet_on_trials(
             lengths[trial], steady[trial] = length * scored, _steady(history, slot, known, length)
             if steady[trial]:
                 for measure in range(measures * scored):
-                    score = signs[trial] * _score(windows, measure, controls)
-                    recent = signs[trial] * _total(history, PRE_CUE + 2 * measure) / known
-                    lasting = signs[trial] * history[PRE_CUE + 2 * measure + 1, slot - 1]
+                    score = _score(windows, measure, controls)
+                    recent = _total(history, PRE_CUE + 2 * measure) / known
+                    lasting = history[PRE_CUE + 2 * measure + 1, slot - 1]
                     bet, against = _less_ramp(score, recent, lasting), _less_ramp(-score, -recent, -lasting)
                     _stake(factors, net, measure, trial, stakes, bet, against)
             else:
@@ -105,7 +104,7 @@ def bet_on_trials(
                 for index in range(1, controls + scored):
                     weight = -hazards[windows[PLACE, index]] if index < controls else 1 - hazards[0]
                     for measure in range(measures if weight else 0):
-                        bet = weight * signs[trial] * _score(windows, measure, index)
+                        bet = weight * _score(windows, measure, index)
                         _stake(factors, net, measure, trial, stakes, bet, -bet)
 
         for measure in range(measures):

@@ -6,7 +6,7 @@ import numpy as np
 
 from contingo.analyses.pavlovian.behaviour import Behaviour
 from contingo.analyses.pavlovian.criteria import published_criteria
-from contingo.analyses.pavlovian.evidence import Gambler, edges_of
+from contingo.analyses.pavlovian.evidence import Gambler, edges_of, log_total
 from contingo.analyses.pavlovian.trials import Experience, Trials
 from contingo.record.intervals import Intervals, Response
 from contingo.record.timeline import to_ticks
@@ -21,10 +21,10 @@ def sham_check(
     for _ in range(settings.sham_draws):
         if not len(trials := _sham_trials(experience, behaviour.trials, random)):
             return 0, fired
-        evidence = Gambler(settings, response).bet(
-            behaviour.responses, experience.all_outcomes, edges_of(trials), np.full(len(trials), sign)
-        )
-        found = {"calibrated": Verdict.of(evidence.expected, settings.alpha).detected}
+        gambler = Gambler(settings, response)
+        bets = gambler.bet(behaviour.responses, experience.all_outcomes, edges_of(trials))
+        log_wealth = log_total(gambler.ledger().update(bets.factors[int(sign < 0)]))
+        found = {"calibrated": Verdict.of(log_wealth, settings.alpha).detected}
         found |= published_criteria(experience, Behaviour(experience, trials, behaviour.responses), sign)
         fired.update({criterion: int(trial is not None) for criterion, trial in found.items()})
     return settings.sham_draws, fired

@@ -3,6 +3,7 @@
 import polars as pl
 
 from contingo.analyses.pavlovian.groups import CASE, SESSION_MEASURES
+from contingo.common.arrays import Floats
 
 
 def reshaped(sessions: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -11,7 +12,8 @@ def reshaped(sessions: pl.DataFrame) -> dict[str, pl.DataFrame]:
     numbers = pl.DataFrame({"session_number": sessions["session_number"].unique().sort()})
     groups = animals.partition_by("group")
     widest = max(len(group) for group in groups)
-    wide, tables = {}, {}
+    wide: dict[str, Floats] = {}
+    tables = {}
     for case, part in sessions.group_by(CASE, maintain_order=True):
         label = "_".join(name for name, key in zip(case, CASE, strict=True) if sessions[key].n_unique() > 1)
         every = animals.join(numbers, how="cross", maintain_order="left_right")
@@ -23,7 +25,8 @@ def reshaped(sessions: pl.DataFrame) -> dict[str, pl.DataFrame]:
                 f"{name}_{number}": column
                 for number, column in zip(numbers.to_series(), values.T, strict=True)
             }
-            by_animal, blocks = dict(zip(animals["subject"], values, strict=True)), {}
+            by_animal = dict(zip(animals["subject"], values, strict=True))
+            blocks: dict[str, Floats] = {}
             for group in groups:
                 title = group["group"][0] or "all"
                 blocks |= {f"{title}: {subject}": by_animal[subject] for subject in group["subject"]}

@@ -35,7 +35,7 @@ class Stimulus:
             np.searchsorted(outcomes, edge, side="right")
             for edge in (
                 shown.starts,
-                *np.minimum([shown.ends, ends] + np.int64(experience.resolution), limits),
+                *np.minimum(np.add([shown.ends, ends], experience.resolution), limits),
             )
         )
         counts = [np.cumsum(by_offset - before), np.cumsum(by_end - by_offset)]
@@ -69,11 +69,15 @@ class Stimulus:
         return ndkl(divergence, self.counts[2]) > DECISIVE_NATS
 
     @property
+    def next_signs(self) -> Integers:
+        """After each trial: the direction to bet on in the next. It is 0 while there is nothing to learn."""
+        return (
+            np.full(self.counts.shape[1], self.declared) if self.declared else self.effects * self.predictive
+        )
+
+    @property
     def signs(self) -> Integers:
-        """The direction to bet on in each trial, known before it. It is 0 while there is nothing to learn."""
-        if self.declared:
-            return np.full(self.counts.shape[1], self.declared)
-        return np.concatenate([[0], self.effects * self.predictive])[:-1]
+        return np.concatenate([[self.declared or 0], self.next_signs[:-1]])
 
     @property
     def conditional_counts(self) -> Integers:

@@ -25,6 +25,9 @@ COLUMNS: dict[str, dict[str, type]] = {
         "steady_intervals": bool,
         "opposite": bool,
         "opposite_peak_e_value": float,
+        "tested": bool,
+        "responds": bool,
+        "trial_responds": int,
         "cue_responses": int,
         "cue_s": float,
         "between_responses": int,
@@ -46,7 +49,10 @@ COLUMNS: dict[str, dict[str, type]] = {
 def with_rate_posteriors(subjects: pl.DataFrame) -> pl.DataFrame:
     """Both rates with their 95% credible intervals, and the exact single-look p of their difference."""
     totals = (
-        subjects.select("cue_responses", "cue_s", "between_responses", "between_s").cast(float).to_numpy().T
+        subjects.select("cue_responses", "cue_s", "between_responses", "between_s")
+        .cast(pl.Float64)
+        .to_numpy()
+        .T
     )
     columns = {"single_look_p": exact_p_counts(*totals)}
     for state, (counts, seconds) in {"cue": totals[:2], "between": totals[2:]}.items():

@@ -22,7 +22,8 @@ class Trials:
 
     ``shown`` are the presentations, and ``windows`` the parts of them in which responses count. ``leads`` are
     the intervals before them: from the end of the last trial of any cue, or the session's start, until a cue
-    next comes on. ``gaps`` is all the time between cues, and ``gaps_before`` says how many precede each trial.
+    next comes on. ``gaps`` is all the time between cues, and ``gaps_before`` says how many precede each
+    trial.
     """
 
     sessions: Integers

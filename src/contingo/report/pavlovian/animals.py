@@ -67,9 +67,12 @@ def _caption(row: dict[str, Any], *, named: bool) -> str:
             f"{row['trial_onset']} ({row['trial_onset_low']} to {row['trial_onset_high']})."
         )
     else:
-        text = f"Not shown to have learned in {row['trials']} trials (peak e-value {cell_text(row['peak_e_value'])})."
+        peak = cell_text(row["peak_e_value"])
+        text = f"Not shown to have learned in {row['trials']} trials (peak e-value {peak})."
     return (
-        (f"{row['cue']}: " if named else "") + text + " Evidence in the opposite direction." * row["opposite"]
+        (f"{row['cue']}: " if named else "")
+        + text
+        + " Evidence in the opposite direction." * bool(row["opposite"])
     )
 
 
@@ -85,16 +88,19 @@ def _draw(
     rates, published, calibrated, both = (
         figure.add_axes((left, 0.18, 0.148, 0.6)) for left in (0.255, 0.452, 0.649, 0.846)
     )
-    width = 0.16 / len(rows)
+    width = 0.15 / len(rows)
     for index, row in enumerate(rows):
         colour, own = (
             COLOURS[list(settings.named_cues).index(row["cue"]) % 7],
             trials.filter(pl.col("cue") == row["cue"]),
         )
-        axes = figure.add_axes((0.045 + index * width, 0.18, width * 0.95, 0.6))
+        axes = figure.add_axes((0.055 + index * width, 0.18, width * 0.95, 0.6))
         _raster(axes, *rasters[row["cue"]], colour)
         axes.set_title(row["cue"] if settings.cues else "Responses", color=colour if settings.cues else BLACK)
-        axes.set(**({"yticks": []} if index else {"ylabel": "trial", "xlabel": "s from onset"}))
+        if index:
+            axes.set_yticks([])
+        else:
+            axes.set(ylabel="trial", xlabel="s from onset")
         rates.plot(own["trial"], own["cue_rate_estimate_per_s"], color=colour)
         rates.plot(
             own["trial"], own["between_rate_estimate_per_s"], color=colour, linestyle="--", linewidth=0.8
@@ -132,4 +138,4 @@ def _raster(axes: Any, edges: Floats, counts: Integers, colour: str) -> None:
     axes.imshow(shares, cmap="Greys", vmin=0, vmax=1, aspect="auto", interpolation="none", extent=extent)
     axes.axvspan(0, -edges[0], color=colour, alpha=0.15, linewidth=0)
     axes.set_xticks([0, round(-edges[0], 1)])
-    axes.locator_params("y", nbins=3, integer=True, min_n_ticks=1)
+    axes.set_yticks(sorted({1, len(counts)}))

@@ -28,7 +28,7 @@ def group_chart(label: str, subjects: pl.DataFrame, curves: pl.DataFrame) -> Cha
         steps = pl.DataFrame({"trial": np.r_[0, trials], "mean": np.r_[0, 1 - remaining]})
         parts.append(
             steps.with_columns(
-                group=pl.lit(group, str), measure=pl.lit("learned_share"), animals=len(animals)
+                group=pl.lit(group, pl.String), measure=pl.lit("learned_share"), animals=len(animals)
             )
         )
     source = pl.concat(parts, how="diagonal_relaxed").drop("cue", "response")

@@ -1,11 +1,13 @@
 """The answer, the groups, the criteria and their sham check, then each animal."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
 from contingo.analyses.findings import Findings
 from contingo.analyses.pavlovian import PavlovianSettings
+from contingo.analyses.pavlovian.groups import CASE
 from contingo.record import Record
 from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.page import cell_text
@@ -37,25 +39,26 @@ HEADINGS = {
     "trials": "Trials",
     "direction": "Expected",
     "learned": "Learned",
+    "responds": "Responds to the cue",
+    "verdict": "Compared on",
     "trial_detected": "Detected at trial",
     "onset": "Onset (95% interval)",
     "peak_e_value": "Peak e-value",
     "measure": "Clearest in",
     "trial_decisive": "Decisive, as published",
     "informativeness": "Informativeness",
-    "contingency": "Contingency",
     "median_trial_detected": "Median trial of detection",
     "median_informativeness": "Median informativeness",
     "log_rank_p": "Log-rank p",
     "holm_p": "Holm-corrected p",
-    "trial": "From trial",
 }
 READING = (
-    "In each raster a row is a trial, and the cue, with any trace gap, is shaded. Rates are running estimates in "
-    "the cue (solid) and between cues (dashed). A dotted line marks the trial at which the difference appeared, "
-    "and a dash-dotted one where the evidence became decisive (as published) or sufficed (calibrated). Grey lines "
-    "are those thresholds, and the shaded trials are the interval of the onset. The last panel sets the evidence "
-    "that the animal gave against the evidence that it had been given."
+    "In each raster a row is a trial, and the cue, with any trace gap, is shaded. Rates are running "
+    "estimates in the cue (solid) and between cues (dashed). A dotted line marks the trial at which the "
+    "difference appeared, and a dash-dotted one where the evidence became decisive (as published) or "
+    "sufficed (calibrated). Grey lines are those thresholds, and the shaded trials are the interval of the "
+    "onset. The last panel sets the evidence that the animal gave against the evidence that it had been "
+    "given."
 )
 
 
@@ -66,8 +69,8 @@ def pavlovian_section(findings: Findings, record: Record, settings: PavlovianSet
     for key, several in [("cue", settings.cues), ("response", settings.responses)]:
         if not several:
             del headings[key]
-    cases = subjects.filter(pl.col("trials") > 0).partition_by("cue", "response", as_dict=True)
-    labels = {case: _label(*map(str, case), settings) for case in cases}
+    cases = subjects.filter(pl.col("trials") > 0).partition_by(CASE, as_dict=True)
+    labels = {case: _label(case[0], case[1], settings) for case in cases}
 
     groups: list[Table | Chart] = [
         readable(findings["groups"], headings, "The median counts animals that never learned as censored.")
@@ -82,8 +85,10 @@ def pavlovian_section(findings: Findings, record: Record, settings: PavlovianSet
             )
         )
 
-    onset = pl.format("{} ({} to {})", "trial_onset", "trial_onset_low", "trial_onset_high")
-    verdicts = subjects.with_columns(onset=onset, measure=pl.when("learned").then("measure"))
+    onset = pl.format("{}\u00a0({}\u00a0to\u00a0{})", "trial_onset", "trial_onset_low", "trial_onset_high")
+    verdicts = subjects.with_columns(
+        onset=onset, measure=pl.when("learned").then("measure"), direction=pl.when("tested").then("direction")
+    )
     animals = each_animal(
         findings["trials"],
         lambda name, own: list(animal_charts(record[name], settings, subjects.filter(subject=name), own)),
@@ -92,10 +97,10 @@ def pavlovian_section(findings: Findings, record: Record, settings: PavlovianSet
         "Pavlovian conditioning",
         [
             Paragraph(
-                "An animal has learned once the evidence that it responds to the cue, in the direction that the "
-                f"outcomes call for, reaches an e-value of {cell_text(1 / settings.alpha)}. For an animal that "
-                f"ignores the cue, the chance that this ever happens is at most {settings.alpha * 100:g}%, however "
-                "often one looks."
+                "An animal has learned once the evidence that it responds to the cue, in the direction "
+                f"that the outcomes call for, reaches an e-value of {cell_text(1 / settings.alpha)}. For an "
+                "animal that ignores the cue, the chance that this ever happens is at most "
+                f"{settings.alpha * 100:g}%, however often one looks."
             ),
             *(Paragraph(text, caution=True) for text in _cautions(subjects)),
             Section("Groups", groups),
@@ -104,7 +109,10 @@ def pavlovian_section(findings: Findings, record: Record, settings: PavlovianSet
             Section("The criteria side by side", [_criteria(findings)]),
             Section(animals.title, [Paragraph(READING), *animals.blocks]),
         ],
-        [_answer(labels[case], rows, findings["groups"]) for case, rows in cases.items()],
+        [
+            _answer(labels[case], rows)
+            for case, rows in findings["groups"].partition_by(CASE, as_dict=True).items()
+        ],
     )
 
 
@@ -114,44 +122,45 @@ def _label(cue: str, response: str, settings: PavlovianSettings) -> str:
     )
 
 
-def _answer(label: str, rows: pl.DataFrame, groups: pl.DataFrame) -> str:
-    parts = []
-    for row in groups.filter(pl.col("cue") == rows["cue"][0], pl.col("response") == rows["response"][0]).rows(
-        named=True
-    ):
-        median = row["median_trial_detected"]
-        parts.append(
-            f"{row['learned']} of {row['animals']}"
-            + (f" in {row['group']}" if row["group"] else "")
-            + (f" (median trial {cell_text(median)})" if median else "")
+def _answer(label: str, groups: pl.DataFrame) -> str:
+    """From one cue's and one response's rows of the groups table."""
+    animals = groups["animals"].sum()
+    text = f"{groups['learned'].sum()} of {animals} {'animal' if animals == 1 else 'animals'} learned"
+    if len(groups) == 1:
+        text += _aside(groups.row(0, named=True))
+    else:
+        text += ": " + ", ".join(
+            f"{row['learned']} of {row['animals']} in {row['group'] or 'no group'}{_aside(row)}"
+            for row in groups.rows(named=True)
         )
-    total = f"{rows['learned'].sum()} of {len(rows)} {'animals' if len(rows) > 1 else 'animal'} learned"
-    if len(parts) == 1:
-        total += f", detected at a median of trial {cell_text(median)}" if median else ""
-    return (
-        ("" if label == "Cue" else f"{label}: ")
-        + total
-        + (": " + ", ".join(parts) if len(parts) > 1 else "")
-        + "."
-    )
+    return f"{text}." if label == "Cue" else f"{label}: {text}."
+
+
+def _aside(group: dict[str, Any]) -> str:
+    if group["median_trial_detected"]:
+        return f" (detected at a median of trial {cell_text(group['median_trial_detected'])})"
+    if 2 * group["tested"] <= group["animals"]:
+        return f" (the outcomes gave nothing to learn; {group['responds']} responded to the cue)"
+    return ""
 
 
 def _cautions(subjects: pl.DataFrame) -> Iterator[str]:
     for condition, text in [
         (
             pl.col("steady_intervals"),
-            "The intervals between cues are fixed, or nearly so, for {}. Cue and clock then cannot be told apart: "
-            "an animal that times the interval may look as if it had learned the cue.",
+            "The intervals between cues are fixed, or nearly so, for {}. Cue and clock then cannot be told "
+            "apart: an animal that times the interval may look as if it had learned the cue.",
         ),
         (
             pl.col("opposite"),
-            "There is evidence of a change in the opposite direction for {}, which does not count as learning. If "
-            'the cue should suppress responding, state direction = "decrease".',
+            "There is evidence of a change in the opposite direction for {}, which does not count as "
+            'learning. If the cue should suppress responding, state direction = "decrease".',
         ),
         (
             ~pl.col("predictive"),
-            "The cue did not reliably change the rate of outcomes for {}, as in a truly random control or a short "
-            "record. Unless a direction is stated, an animal is tested only while there is something to learn.",
+            "The cue did not reliably change the rate of outcomes for {}, as in a truly random control or "
+            "a short record. Unless a direction is stated, such an animal has nothing to learn: see "
+            "whether it responds to the cue.",
         ),
         (
             2 * pl.col("trials_scored") < pl.col("trials"),
@@ -170,7 +179,7 @@ def _changes(changes: pl.DataFrame, headings: dict[str, str]) -> Iterator[Sectio
         stories = calibrated.group_by("subject", "group", "cue", "response", maintain_order=True).agg(
             changes=pl.format("{} at {}", "direction", "trial").str.join(", ")
         )
-        caption = "The trials at which responding in the cue, less responding before it, changed on calibrated evidence."
+        caption = "When responding in the cue, less responding before it, changed on calibrated evidence."
         yield Section("Changes over time", [readable(stories, headings | {"changes": "Changes"}, caption)])
 
 
@@ -191,6 +200,6 @@ def _criteria(findings: Findings) -> Table:
             "median": "Median trial",
             "sham": "Fires on sham cues (%)",
         },
-        "A sham cue is placed at random in each of these animals' own intervals, where there is nothing to learn. "
-        "Every firing on it is a false alarm. Medians are of the animals that met the criterion.",
+        "A sham cue is placed at random in each of these animals' own intervals, where there is nothing to "
+        "learn. Every firing on it is a false alarm. Medians are of the animals that met the criterion.",
     )
