@@ -12,7 +12,7 @@ import polars as pl
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.common.errors import InputError, suggest
 from contingo.designs.notation import CONTEXT, cues_text, parse_trials
-from contingo.fitting.settings import LikelihoodName
+from contingo.fitting.settings import CompareSettings, LikelihoodName
 from contingo.models.experience import Experience
 from contingo.readers.tables.cells import read_table
 from contingo.readers.tables.table import TextTable
@@ -56,10 +56,10 @@ class Observed:
 
 
 def read_observed(
-    source: str | PathLike[str] | Any, experience: Experience, likelihood: LikelihoodName = "normal"
+    source: str | PathLike[str] | Any, experience: Experience, settings: CompareSettings | None = None
 ) -> tuple[Observed, list[Note]]:
     """A table with ``group, cues, value``, from a file or a frame. See docs/design-files.md."""
-    table = read_table(source, COLUMNS)
+    table, settings = read_table(source, COLUMNS), settings or CompareSettings()
     missing = table.numbers(table.column("value")).is_null()
     file = table.file.name if table.file else None
     notes = [Note("dropped", f"Line {line} has no value.", file=file) for line in table.lines.filter(missing)]
@@ -67,10 +67,12 @@ def read_observed(
     if not table.rows.height:
         raise InputError("there are no observations. Give rows of group, cues and value.", file=table.file)
     trials = experience.trials.with_row_index("row").with_columns(pl.col("group").fill_null(""))
-    rows = _identified(table, trials, experience).with_columns(_measured(table, likelihood))
+    rows = _identified(table, trials, experience).with_columns(
+        _measured(table, settings.likelihood or "normal")
+    )
     # A real animal is compared with the mean of its simulated group, unless it is in the record itself.
-    own = pl.when(pl.col("subject").is_in(trials["subject"].unique().implode())).then("subject")
-    keys = rows.select(*PLACE, subject=own)
+    own = pl.when(pl.col("subject").is_in(trials["subject"].unique().implode()), settings.fit_to != "means")
+    keys = rows.select(*PLACE, subject=own.then("subject"))
     targets = keys.unique(maintain_order=True).with_row_index("target")
     target = keys.join(targets, on=keys.columns, nulls_equal=True, maintain_order="left")["target"]
     pairs = pl.concat(
@@ -140,7 +142,7 @@ def _cues(typed: str, known: list[str], contexts: list[str]) -> str | None:
     typed = typed.removeprefix("#")
     if (found := _spelling(typed, known)) is not None:
         return found
-    if _spelling(typed.strip("()"), contexts):
+    if _spelling(typed.strip("()"), set(contexts)):
         return _spelling("", known)
     try:
         (block,) = parse_trials(f"#{typed}")

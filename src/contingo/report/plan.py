@@ -26,7 +26,7 @@ def plan_sections(found: Findings, settings: PlanSettings) -> list[Section]:
         **{"outcomes mostly in": "conditional_state", "trials to acquisition": "trials_to_acquisition"},
         **{"fastest tenth by": "trials_10_percent", "slowest tenth after": "trials_90_percent"},
     )
-    law = f"The median animal begins to respond after {settings.k or 294:g} / (informativeness - 1) outcomes, and "
+    law = f"The median animal responds after {settings.k or 294:g} / (informativeness - 1) outcomes, and "
     law += f"the natural log of that number has an SD of {settings.spread:g} between animals. "
     law += "Unless stated, these come from pigeons and rats. Other preparations may differ severalfold."
     answers = [_expected(row) for row in protocols.head(MOST_SAID).iter_rows(named=True)]
@@ -63,11 +63,11 @@ def _power_section(power: pl.DataFrame, needs: pl.DataFrame, settings: PlanSetti
                 pl.col("animals") < pl.col("animals").cum_min().shift(fill_value=10**9)
             )
             ways = ", or ".join(
-                f"{animals} for {trials} trials"
+                f"{animals} animal{'s' * (animals > 1)} for {trials} trials"
                 for trials, animals in options.select("trials", "animals").rows()
             )
-            ways = f"animals a group: {ways}" if ways else f"over {settings.most_animals} animals a group"
-            answers.append(f"{what.format(own['groups'][0])}, with power {wanted}, takes {ways}.")
+            ways = ways or f"over {settings.most_animals} animals"
+            answers.append(f"{what.format(own['groups'][0])}, with power {wanted}, a group needs {ways}.")
     animal = settings.animal
     method = (
         f"{settings.simulations} simulated animals a group start bouts {animal.rate_per_s:g} times a "
@@ -119,7 +119,8 @@ def _separation_section(
     answer = (
         f"{best['candidate']} best separates the models, with about {best['total_animals']} animals in all."
         if best["total_animals"]
-        else f"No candidate separates all the models: even on {best['candidate']}, {best['rival']} imitates {best['true_model']}."
+        else f"No candidate separates all the models: even on {best['candidate']}, "
+        f"{best['rival']} imitates {best['true_model']}."
     )
     method = (
         "Each model in turn is taken as true, and its rival is fitted to its predictions. The distance is "

@@ -43,9 +43,7 @@ def compare(
                 raise InputError('there is nothing to fit. Put observed = "FILE.csv" at the top of the file.')
             if stated := {"response", "measure"} & settings.model_fields_set:
                 raise InputError(f"compare.{min(stated)} is for a study file. Leave it out.")
-            rows, notes = read_observed(
-                observed, experience_of(design_record(design)), settings.likelihood or "normal"
-            )
+            rows, notes = read_observed(observed, experience_of(design_record(design)), settings)
             sets, simulated = [rows], design.simulated
         found = compare_models(sets, chosen, settings, workers)
     return Results(
