@@ -19,6 +19,7 @@ POINTS_A_LINE = 300
 MOST_ANIMALS_DRAWN = 48
 MOST_LEGEND_ENTRIES = 8
 LONG_RECORD = 100
+HIGHEST_LOG10_DRAWN = 20
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def draw_traces(
 ) -> "Figure":
     """A row of panels, with a colour for each value of ``colour_by`` and a line for each of ``lines``."""
     figure = new_figure(9.5, 2.4, fitted=False)
-    figure.subplots_adjust(left=0.06, right=0.99, bottom=0.18, top=0.8, wspace=0.28)
+    figure.subplots_adjust(left=0.06, right=0.98, bottom=0.18, top=0.8, wspace=0.28)
     row = figure.subplots(1, len(panels), squeeze=False)[0]
     legend = {}
     for index, (key, coloured) in enumerate(table.group_by(colour_by, maintain_order=True)):
@@ -86,6 +87,9 @@ def _finish(axes: Any, x: str, panel: Panel) -> None:
     # The first few outcomes decide, and a linear axis would hide them among hundreds.
     if x == "outcome" and axes.dataLim.x1 > LONG_RECORD:
         log_axis(axes, "x")
+    # Likewise, overwhelming evidence would flatten the criterion onto the axis.
+    if panel.column == "log10_e_value" and axes.dataLim.y1 > HIGHEST_LOG10_DRAWN:
+        axes.set_ylim(axes.dataLim.y0 - 1, HIGHEST_LOG10_DRAWN)
 
 
 def trace_chart(
