@@ -55,12 +55,8 @@ def check_quality(record: Record, *, outcomes: Sequence[str], responses: Sequenc
             if isinstance(slot, Session):
                 row, problems = _measures(slot, outcomes, responses), found[slot]
             else:
-                row, problems = (
-                    slot,
-                    {
-                        "missing": f"No session {slot.get('session') or 'on ' + slot['date']}, when most of its companions ran."
-                    },
-                )
+                which = slot.get("session") or f"on {slot['date']}"
+                row, problems = slot, {"missing": f"No session {which}, when most of its companions ran."}
             row |= {"subject": subject.name, "group": subject.group, "position": position}
             rows.append(
                 row
@@ -164,9 +160,8 @@ def _sensor_faults(session: Session, on: str, off: str | None, outcomes: Sequenc
         if len(offsets) == 1 and len(onsets) > 1:
             return {"dead_sensor": f"It has {len(onsets)} {on!r} but no {off!r}."}
         if lasting.max() > max(STUCK_S, STUCK_SHARE * session.observed_s):
-            return {
-                "stuck_sensor": f"{on!r} stayed on for {lasting.max():.0f} s from {onsets[lasting.argmax()]:.0f} s."
-            }
+            since_s = onsets[lasting.argmax()]
+            return {"stuck_sensor": f"{on!r} stayed on for {lasting.max():.0f} s from {since_s:.0f} s."}
     if (onsets[CHATTER_RESPONSES:] - onsets[:-CHATTER_RESPONSES] < CHATTER_S).any():
         return {"stuck_sensor": f"{on!r} fired over {CHATTER_RESPONSES} times in {CHATTER_S} s."}
     ignored = sum(np.count_nonzero(session.events.get(name, NOTHING) > onsets[-1]) for name in outcomes)

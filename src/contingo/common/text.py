@@ -1,6 +1,8 @@
 """Bytes to text, and text as people vary it."""
 
 import re
+import unicodedata
+from collections import Counter
 
 import chardet
 
@@ -23,6 +25,18 @@ def as_utf8(content: bytes) -> bytes:
 def plain_name(name: str) -> str:
     """A heading without what people vary: letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def usual_spellings(counts: Counter[str]) -> dict[str, str]:
+    """The commonest spelling of each name that also comes in another case or width, or with a full stop.
+
+    Single letters stay apart, since A and a often name two cues.
+    """
+    keys = {
+        name: unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in counts if len(name) > 1
+    }
+    usual = {keys[name]: name for name, _ in reversed(counts.most_common()) if name in keys}
+    return {name: usual[key] for name, key in keys.items() if usual[key] != name}
 
 
 def natural_key(text: str) -> list[tuple[int, str]]:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from contingo.common.errors import InputError
 from contingo.readers.log import Log, edges
 from contingo.readers.tables.table import TextTable
 
@@ -23,6 +24,8 @@ def read_neurophotometrics(table: TextTable) -> list[Log]:
     clock = table.numbers(table.column("Timestamp", "SystemTimestamp")).to_numpy()
     led = table.numbers(table.column("LedState", "Flags")).fill_null(0).to_numpy() % 8
     timed = np.isfinite(clock)
+    if not timed.any():
+        raise InputError("no frame has a time stamp. Copy the file again, or remove it.")
     zero = clock[timed][0]
     times_s = np.round(clock - zero, 6)
     log = Log(details={"clock_zero_s": f"{zero:.15g}"})

@@ -1,6 +1,7 @@
 """Video Freeze's component export: settings, the components' times, then a row an animal and component."""
 
 from contextlib import suppress
+from itertools import count
 
 import polars as pl
 
@@ -21,6 +22,7 @@ def is_video_freeze(table: TextTable) -> bool:
 def read_video_freeze(table: TextTable) -> list[Log]:
     """A trial for each component. The date at the top is that of the export, so it is not used."""
     animal, component = table.column("Animal"), table.column("Component Name")
+    table = table.filter(table.rows[animal].is_not_null() | table.rows[component].is_not_null())
     table.refuse(animal, table.rows[animal].is_null(), "Give every row its animal.")
     table.refuse(component, table.rows[component].is_null(), "Give every row its component.")
     optional = {name: table.find(name) for name in ("experiment", "trial", "box", "group")}
@@ -48,20 +50,28 @@ def freezing_observations(record: Record) -> pl.DataFrame:
     """Freezing, in percent, as the table that `compare` reads: group, cues, value, subject, session, trial.
 
     With ``cues`` in ``[[data]]``, only the components that it names are kept. Without, each component's
-    cues are its name less any number. Sessions and trials count from 1.
+    cues are its name less any number. Trials count from 1 across an animal's sessions.
     """
     types = dict.fromkeys(("group", "cues", "value", "subject", "session", "trial"), pl.String)
     rows = []
     for subject in record.subjects:
-        for number, session in enumerate(subject.sessions, 1):
+        trials = count(1)
+        for session in subject.sessions:
             if session.trials is not None and "freezing_percent" in session.trials.columns:
                 kept = [row for row in session.trials.iter_rows(named=True) if row.get("observed", True)]
-                for trial, row in enumerate(kept, 1):
+                for row in kept:
                     cues = row.get("cues", str(row.get("label")).rstrip("0123456789 _-#"))
-                    rows.append((subject.group, cues, row["freezing_percent"], subject.name, number, trial))
-    return pl.DataFrame(
-        rows, types | {"value": pl.Float64, "session": pl.Int64, "trial": pl.Int64}, orient="row"
-    )
+                    rows.append(
+                        (
+                            subject.group,
+                            cues,
+                            row["freezing_percent"],
+                            subject.name,
+                            session.name,
+                            next(trials),
+                        )
+                    )
+    return pl.DataFrame(rows, types | {"value": pl.Float64, "trial": pl.Int64}, orient="row")
 
 
 def _components(table: TextTable) -> pl.DataFrame:

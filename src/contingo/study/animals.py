@@ -61,13 +61,13 @@ def join_sheet(
             )
     subjects = list(dict.fromkeys(str(log.subject) for log in logs))
     pairs = _pair_names(subjects, rows)
-    if not pairs:
+    if subjects and not pairs:
         raise InputError(
             f"column {subject!r} names none of the subjects, such as {subjects[0]!r}. Set subject in "
             f"[animals] to the column that does, or add [aliases]. {suggest(subjects[0], rows)}",
             file=table.file,
         )
-    unused = [name for name in rows if name not in set(pairs.values())]
+    unused = sorted(rows.keys() - set(pairs.values()))
     for name in subjects:
         if name not in pairs:
             remedy = f"Add its row, or an alias. {suggest(name, unused) if unused else ''}".strip()

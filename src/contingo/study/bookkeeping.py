@@ -160,6 +160,12 @@ def chosen_logs(
     excluded = {
         log: exclusion.reason
         for number, exclusion in enumerate(exclusions, 1)
+        # A file that could not be read has no session left to exclude.
+        if not (
+            exclusion.file
+            and any(matches_path(note.file or "", exclusion.file) for note in notes)
+            and not any(map(exclusion.holds, logs))
+        )
         for log in exclusion.among(logs, f"exclude.{number}")
     }
     notes += [

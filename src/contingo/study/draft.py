@@ -19,9 +19,6 @@ from contingo.study.roles import Roles
 MOST_SKIPPED = 20
 EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,6}")
 OPTIONAL = """\
-# [animals]                       # groups and counterbalancing, from CSV or Excel
-# file = "animals.xlsx"
-
 # [phases]
 # acquisition = { sessions = "1-10" }
 
@@ -53,7 +50,7 @@ def _text(inspection: Inspection, home: Path) -> str:
     aliases: dict[str, str] = {}
     programs = [kind for kind in inspection.kinds if kind.program is not None]
     for kind in inspection.kinds:
-        keys = _files(kind, inspection, home) | {"format": kind.format}
+        keys: dict[str, Any] = _files(kind, inspection, home) | {"format": kind.format}
         if len(programs) > 1 and kind in programs:
             keys["program"] = glob.escape(kind.program or "")
         keys |= kind.keys
@@ -78,9 +75,7 @@ def _text(inspection: Inspection, home: Path) -> str:
     if len(programs) > 1:
         lines += [
             "",
-            *_comment(
-                "QUESTION: Does each code mean the same in all programs? If not, name them in each [data.events]."
-            ),
+            *_comment("QUESTION: Does each code mean the same in all programs? If not, use [data.events]."),
         ]
     for name, problem in list(inspection.unread.items())[:MOST_SKIPPED]:
         lines += ["", *_comment(f"Not read: {name}: {problem}")]
@@ -88,6 +83,11 @@ def _text(inspection: Inspection, home: Path) -> str:
         lines += ["", "[aliases]", *(f"{_toml(wrong)} = {_toml(right)}" for wrong, right in aliases.items())]
         for wrong, right in inspection.aliases.items():
             lines += _comment(f"{_toml(wrong)} = {_toml(right)}   # QUESTION: are these one animal?")
+    if inspection.sheet:
+        sheet = _from(home, inspection.folder.resolve() / inspection.sheet)
+        lines += ["", "[animals]", f"file = {_toml(sheet)}"]
+    else:
+        lines += ["", "# [animals]   # groups and counterbalancing", '# file = "animals.xlsx"']
     best = max((kind.roles for kind in inspection.kinds), key=lambda roles: len(roles.grounds))
     return "\n".join([*lines, "", *_analysis(best), OPTIONAL])
 

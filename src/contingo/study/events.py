@@ -61,7 +61,8 @@ def check_found(rules: Mapping[str, EventRule], found: set[str], known: set[str]
     for name, rule in rules.items():
         for code in rule.sources:
             if code not in found and not (name in found and code != name):
-                problem = f"events.{name}: no session holds {code!r}. {suggest(code, known - rules.keys())}"
+                remedy = suggest(code, known | rules.keys() - {name})
+                problem = f"events.{name}: no session holds {code!r}. {remedy}"
                 if rule.after_s is not None:
                     raise InputError(problem)
                 notes.append(Note("caution", problem))

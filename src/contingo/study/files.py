@@ -14,7 +14,7 @@ from contingo.readers.converted import SIDE_FILES, side_file
 from contingo.readers.options import MOST_FILES
 from contingo.writers.folder import MANIFEST
 
-NEVER_DATA = ("~$*", "*.toml", "thumbs.db", "desktop.ini")
+NEVER_DATA = ("~$*", "*.toml", "*.md", "thumbs.db", "desktop.ini")
 
 
 def matches(text: str | None, patterns: Iterable[str]) -> bool:

@@ -1,8 +1,9 @@
 """What is in a file or folder, how it seems to be laid out, and what the data leave open."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,15 +21,16 @@ from contingo.readers.medpc.programs import interpret_all
 from contingo.readers.options import ReadOptions
 from contingo.record import Note
 from contingo.stats.sync import FEWEST_PULSES, align_clocks
+from contingo.study.animals import AnimalSheet, join_sheet
 from contingo.study.files import find_files
 from contingo.study.roles import Roles, suggest_roles
 from contingo.study.sessions import likely_aliases
 
 MOST_ROWS_SHOWN = 40
 NAMES = {
-    "medpc": "MED-PC", "tslib": "TSlib", "bpod": "Bpod", "pycontrol": "pyControl", "nwb": "NWB", "fed3": "FED3",
-    "pyphotometry": "pyPhotometry", "video_freeze": "Video Freeze", "neurophotometrics": "Neurophotometrics",
-    "numpy": "NumPy list of times", "table": "Table",
+    "medpc": "MED-PC", "tslib": "TSlib", "bpod": "Bpod", "pycontrol": "pyControl", "nwb": "NWB",
+    "fed3": "FED3", "pyphotometry": "pyPhotometry", "video_freeze": "Video Freeze", "table": "Table",
+    "neurophotometrics": "Neurophotometrics", "numpy": "NumPy list of times",
 }  # fmt: skip
 
 
@@ -72,6 +74,7 @@ class Inspection:
     unread: Mapping[str, str]
     aliases: Mapping[str, str]
     is_one_file: bool
+    sheet: str | None
 
     @property
     def sessions(self) -> pl.DataFrame:
@@ -109,6 +112,7 @@ class Inspection:
         lines += [
             f"Question: is subject {wrong} the same as {right}?" for wrong, right in self.aliases.items()
         ]
+        lines += [f"Animal sheet: {self.sheet}"] if self.sheet else []
         lines += _listed("Not read", [f"{name}: {problem}" for name, problem in self.unread.items()])
         return "\n".join(lines).strip()
 
@@ -143,7 +147,21 @@ def inspect(path: str | PathLike[str]) -> Inspection:
         if all(log.signals for log in kind.logs) and (others := [each for each in kinds if each is not kind]):
             _find_sync(kind, [log for each in others for log in each.logs])
     named = [log for kind in kinds for log in kind.logs if log.subject]
-    return Inspection(folder, kinds, unread, likely_aliases(named), path.is_file())
+    sheets = [name for name in list(unread)[:MOST_ROWS_SHOWN] if _lists_animals(name, folder, named)]
+    sheet = sheets[0] if len(sheets) == 1 else None
+    unread.pop(sheet or "", None)
+    return Inspection(folder, kinds, unread, likely_aliases(named), path.is_file(), sheet)
+
+
+def _lists_animals(name: str, folder: Path, logs: Sequence[Log]) -> bool:
+    """Whether a table that holds no events gives these animals their groups."""
+    try:
+        join_sheet(
+            copies := [replace(log, group=None) for log in logs], AnimalSheet(file=name), {}, folder, []
+        )
+    except InputError:
+        return False
+    return any(log.group for log in copies)
 
 
 def _examine(kind: Kind, unread: dict[str, str]) -> None:
@@ -255,7 +273,7 @@ def _kind_lines(kind: Kind) -> Iterator[str]:
     if trials := [log.trials for log in kind.logs if log.trials is not None]:
         yield f"Trials: {sum(map(len, trials))}, with the columns {', '.join(trials[0].columns):.600}"
     if kind.keys:
-        yield "Read with: " + ", ".join(f"{key} = {value}" for key, value in kind.keys.items())
+        yield "Read with: " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in kind.keys.items())
     yield from _listed("Grounds", kind.grounds)
     yield from _listed("Likely roles", kind.roles.grounds)
     yield from _listed("Questions", kind.questions)
@@ -263,7 +281,7 @@ def _kind_lines(kind: Kind) -> Iterator[str]:
 
 def _session_line(log: Log) -> str:
     first, last = log.extent()
-    parts = [log.subject or "(no subject)", log.session, log.start and f"{log.start:%Y-%m-%d %H:%M}"]
+    parts = [log.subject or "(no subject)", log.session, f"{log.start:%Y-%m-%d %H:%M}" if log.start else None]
     parts += [
         f"{log.event_count} events" if log.event_count else None,
         f"{first:.10g} to {last:.10g} s" if last else None,

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
 
@@ -12,12 +13,13 @@ from contingo.common.text import natural_key
 from contingo.readers.log import NO_TIMES, Log
 
 SESSIONS_EXAMINED, EVENTS_EXAMINED, TIMES_EXAMINED = 8, 30, 5000
-STEADY_S, STEADY_SHARE = 0.05, 0.8
+STEADY_S, STEADY_SHARE = 0.05, 0.7
 SHORTEST_CUE_S, LONGEST_CUE_S = 1, 600
 WORDS = {
     "cue": r"(?<!pre)(?<!pre_)(cue|tone|noise|light|stim|(?<![a-z])cs)",
     "outcome": r"pellet|food|feed|reward|reinf|shock|sucrose|solenoid|(?<![a-z])us(?![a-z])",
-    "response": r"poke|lick|press|entry|head|port|lever|response|mag",
+    "ending": r"(off|out|end|low)\d*$|offset|exit",
+    "response": r"poke|lick|press|entry|head|(?<!re)port|response|mag|^left|^right",
 }
 
 
@@ -33,78 +35,116 @@ class Roles:
     grounds: list[str] = field(default_factory=list)
 
 
-def suggest_roles(logs: Sequence[Log]) -> Roles:
-    sample = logs[:: -(-len(logs) // SESSIONS_EXAMINED)]
-    counts: Counter[str] = Counter()
-    for log in sample:
-        counts.update({code: len(times) for code, times in log.events.items()})
-    codes = sorted(
-        (code for code, count in counts.most_common(EVENTS_EXAMINED) if count > len(sample)), key=natural_key
-    )
-    rig_names = {code: name for log in sample for code, name in log.code_names.items()}
+class _Timing:
+    """The commoner events of a few sessions, and which of them follow each other after a steady lag."""
 
-    def sounds_like(code: str, role: str) -> bool:
-        return bool(re.search(WORDS[role], rig_names.get(code, code), re.IGNORECASE))
+    def __init__(self, logs: Sequence[Log]) -> None:
+        self.logs = logs[:: -(-len(logs) // SESSIONS_EXAMINED)]
+        self.counts: Counter[str] = Counter()
+        for log in self.logs:
+            self.counts.update({code: len(times) for code, times in log.events.items()})
+        common = [code for code, count in self.counts.most_common(EVENTS_EXAMINED) if count > len(self.logs)]
+        self.codes = sorted(common, key=natural_key)
+        self.names = {code: name for log in self.logs for code, name in log.code_names.items()}
+        lags = {pair: _steady_lag(self.logs, *pair) for pair in permutations(self.codes, 2)}
+        self.lags = {pair: lag for pair, lag in lags.items() if lag is not None}
 
-    lags = {
-        (a, b): lag for a in codes for b in codes if a != b and (lag := _steady_lag(sample, a, b)) is not None
-    }
-    timed = {pair: lag for pair, lag in lags.items() if SHORTEST_CUE_S <= lag <= LONGEST_CUE_S}
-    scheduled = {code for pair in timed for code in pair}
-    roles = Roles()
-    if free := [code for code in codes if code not in scheduled or sounds_like(code, "response")]:
-        best = max(free, key=lambda code: (sounds_like(code, "response"), counts[code]))
-        partner = next(
-            (code for code in free if code != best and _visit_share(sample, best, code) > 0.9), None
-        )
-        roles.response, roles.response_off = best, partner
-        if partner and _median_wait(sample, partner, best) < _median_wait(sample, best, partner):
-            roles.response, roles.response_off = partner, best
-        ending = f", and alternates with {roles.response_off}" if partner else ""
-        roles.grounds.append(f"{roles.response} is frequent and keeps no schedule{ending}: a response?")
-    followers: list[str] = []
-    # A cue that follows a response at once, such as a pump, is part of the outcome.
-    if starts := [a for a, _ in timed if (roles.response, a) not in lags and not sounds_like(a, "outcome")]:
-        cue = roles.cue = max(
-            starts,
-            key=lambda code: (
-                sounds_like(code, "cue"),
-                round(counts[code] / max(counts[a] for a in starts), 1),
-            ),
-        )
-        followers = [b for a, b in timed if a == cue]
-        ends = [
-            b
-            for b in followers
-            if abs(counts[b] - counts[cue]) <= counts[cue] / 50 and not sounds_like(b, "outcome")
+    def sounds_like(self, code: str, role: str) -> bool:
+        return bool(re.search(WORDS[role], self.names.get(code, code), re.IGNORECASE))
+
+    def followers(self, cue: str) -> list[str]:
+        """What comes a cue's length after it. A wait of most of a cycle is the gap between trials."""
+        return [
+            later
+            for (first, later), lag in self.lags.items()
+            if first == cue
+            and SHORTEST_CUE_S <= lag <= min(LONGEST_CUE_S, _cycle(self.logs, later) / 2)
+            and self.counts[cue] <= 4 * self.counts[later]
         ]
-        # A lone follower may as well be the outcome, unless its name or the outcome's says otherwise.
-        if ends and (len(followers) > 1 or sounds_like(ends[0], "cue")):
-            roles.cue_off = max(ends, key=lambda code: sounds_like(code, "cue"))
-        after = ", ".join(f"{b} after {timed[cue, b]:g} s" for b in followers[:6])
-        roles.grounds.append(f"{cue} is steadily followed by {after}: a cue?")
-    earned = [
-        b for (a, b), lag in lags.items() if lag < SHORTEST_CUE_S and a in free and counts[b] < counts[a]
-    ]
-    named = [code for code in codes if sounds_like(code, "outcome")]
-    # What follows a copy of the cue's code by just the cue's length is a copy of its end.
-    copies = {
-        b
-        for a, b in timed
-        if roles.cue_off
-        and (roles.cue, a) in lags
-        and (roles.cue, a) not in timed
-        and (roles.cue_off, b) in lags
-        and lags[roles.cue, a] == lags[roles.cue_off, b] > 0
-    }
-    taken = {roles.cue, roles.cue_off, roles.response, roles.response_off, *copies}
-    if outcomes := [code for code in [*named, *(followers if roles.cue else earned)] if code not in taken]:
-        roles.outcome = outcomes[0]
-        reason = (
-            "is named like one" if outcomes[0] in named else f"follows {roles.cue or 'a response'} steadily"
+
+    def earners(self, outcome: str) -> list[str]:
+        """The more frequent, unscheduled events on which this one often follows at once."""
+        return [
+            code
+            for code in self.codes
+            if self.counts[code] > 1.2 * self.counts[outcome]
+            and np.mean(_waits(self.logs, code, outcome) <= STEADY_S) > 0.3
+            and not self.followers(code)
+        ]
+
+
+def suggest_roles(logs: Sequence[Log]) -> Roles:
+    timing, roles = _Timing(logs), Roles()
+    counts, sounds_like = timing.counts, timing.sounds_like
+    onsets = [code for code in timing.codes if not sounds_like(code, "ending")]
+    cues = [code for code in onsets if timing.followers(code) and not sounds_like(code, "outcome")]
+    # What a response earns, and the trial's end then follows, is an operant outcome.
+    if any(map(timing.earners, cues)):
+        cues = [code for code in cues if sounds_like(code, "cue")]
+    if cues:
+        roles.cue = max(cues, key=lambda code: (sounds_like(code, "cue"), len(timing.followers(code))))
+        outcomes = _cue_ending(timing, roles.cue, roles)
+    else:
+        outcomes = sorted(
+            (code for code in onsets if timing.earners(code)), key=lambda code: not timing.followers(code)
         )
-        roles.grounds.append(f"{outcomes[0]} {reason}: the outcome?")
+    named = [code for code in onsets if sounds_like(code, "outcome") and not sounds_like(code, "response")]
+    if outcomes := [*sorted(named, key=lambda code: len(timing.names.get(code) or code)), *outcomes]:
+        roles.outcome = outcomes[0]
+        reason = "is named like one" if named else f"follows {roles.cue or 'a response'} steadily"
+        roles.grounds.append(f"{roles.outcome} {reason}: the outcome?")
+    earners = timing.earners(roles.outcome) if roles.outcome and not roles.cue else []
+    scheduled = {roles.outcome, *cues, *(later for cue in cues for later in timing.followers(cue))}
+    if free := [code for code in earners or onsets if code not in scheduled]:
+        _response(timing, max(free, key=lambda code: (sounds_like(code, "response"), counts[code])), roles)
     return roles
+
+
+def _cue_ending(timing: _Timing, cue: str, roles: Roles) -> list[str]:
+    """Choose the cue's end among its followers, and return those that may be the outcome."""
+    followers = timing.followers(cue)
+    after = ", ".join(f"{later} after {timing.lags[cue, later]:g} s" for later in followers[:6])
+    roles.grounds.append(f"{cue} is steadily followed by {after}: a cue?")
+    ends = [
+        later
+        for later in followers
+        if abs(timing.counts[later] - timing.counts[cue]) <= timing.counts[cue] / 50
+    ]
+    named = [later for later in ends if timing.sounds_like(later, "ending")]
+    # A lone follower with no telling name may as well be the outcome.
+    if named or (ends and len(followers) > 1):
+        roles.cue_off = max(named or ends, key=lambda later: timing.sounds_like(later, "cue"))
+    # Where a second code echoes the cue's onset, another echoes its end.
+    echoes = {lag for (first, _), lag in timing.lags.items() if first == cue and 0 < lag < SHORTEST_CUE_S}
+    return [
+        later
+        for later in followers
+        if later not in (roles.cue_off, *named)
+        and timing.lags.get((roles.cue_off or "", later)) not in echoes
+    ]
+
+
+def _response(timing: _Timing, code: str, roles: Roles) -> None:
+    partners = [
+        other for other in timing.codes if other != code and _visit_share(timing.logs, code, other) > 0.9
+    ]
+    partner = max(partners, key=lambda other: other.startswith(code), default=None)
+    # Visits are shorter than the gaps between them.
+    if (
+        partner
+        and not timing.sounds_like(partner, "ending")
+        and _median_wait(timing.logs, partner, code) < _median_wait(timing.logs, code, partner)
+    ):
+        code, partner = partner, code
+    roles.response, roles.response_off = code, partner
+    ending = f", and alternates with {partner}" if partner else ""
+    roles.grounds.append(f"{code} is frequent and keeps no schedule{ending}: a response?")
+
+
+def _cycle(logs: Sequence[Log], code: str) -> float:
+    return float(
+        np.median(np.concatenate([np.diff(log.events.get(code, NO_TIMES)[:TIMES_EXAMINED]) for log in logs]))
+    )
 
 
 def _waits(logs: Sequence[Log], first: str, second: str) -> Floats:

@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from contingo.common.errors import InputError
-from contingo.common.text import natural_key, plain_name
+from contingo.common.text import natural_key, plain_name, usual_spellings
 from contingo.readers.log import Log
 from contingo.record import Note, Session, Subject
 from contingo.study.events import union
@@ -28,14 +28,11 @@ def by_subject(logs: Iterable[Log]) -> dict[str, list[Log]]:
 
 
 def unify_spellings(logs: Sequence[Log]) -> None:
-    """``Poke`` and ``poke`` are one event, under the commoner spelling. Single letters stay apart."""
+    """``Poke`` and ``poke`` are one event, under the commoner spelling."""
     counts: Counter[str] = Counter()
     for log in logs:
         counts.update({} if log.converted else {name: len(times) for name, times in log.events.items()})
-    usual = {name.casefold(): name for name, _ in reversed(counts.most_common())}
-    respelt = {
-        name: usual[name.casefold()] for name in counts if len(name) > 1 and usual[name.casefold()] != name
-    }
+    respelt = usual_spellings(counts)
     for log in logs:
         for name in sorted(respelt.keys() & log.events.keys()):
             log.note("assumed", f"{name!r} is taken as another spelling of {respelt[name]!r}.")
@@ -125,7 +122,9 @@ def _settled(kept: Log, log: Log, notes: list[Note]) -> bool:
         for each in (kept, log)
     )
     both_trials = kept.trials is not None and log.trials is not None
-    if not both_trials and (in_one_table or (named_alike and not first & second)):
+    if not both_trials and (
+        in_one_table or ((named_alike or (kept.start and log.start)) and not first & second)
+    ):
         absorb(kept, log)
         return True
     if _fingerprint(kept) == _fingerprint(log):

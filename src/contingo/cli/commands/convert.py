@@ -29,8 +29,6 @@ def convert(study: Path, out: Path, /) -> None:
         say(f"{note.kind.capitalize()}{f' ({place})' if place else ''}: {note.reason}")
     if len(others) > MOST_NOTES_SHOWN:
         say(f"... and {len(others) - MOST_NOTES_SHOWN} more notes, which `contingo analyze` lists.")
-    summary = done.record.summary()
-    say(
-        f"{summary.height} subject(s), {summary['sessions'].sum()} session(s), {summary['events'].sum()} events."
-    )
+    sessions, events = done.record.summary().select("sessions", "events").sum().row(0)
+    say(f"{len(done.record.subjects)} subject(s), {sessions} session(s), {events} events.")
     say(f"Wrote: {', '.join(map(str, done.files))}")

@@ -157,7 +157,7 @@ def _are_codes(codes: Floats, below: int | None = None) -> bool:
 
 def _leading_digits(values: Floats) -> int | None:
     if not _rises(without_count(filled(values))):
-        for digits in range(3, 10):
+        for digits in range(9, 2, -1):
             times, codes = unpack(values, "code+time", digits)
             if _are_codes(codes) and _rises(times):
                 return digits

@@ -30,17 +30,20 @@ def filled(values: Floats) -> Floats:
 
 def without_count(values: Floats) -> Floats:
     """Many programs keep the number of entries, or the next free index, in element 0."""
-    is_count = len(values) > 2 and values[0] in (len(values) - 1, len(values))
+    is_count = len(values) > 1 and (values[0] == len(values) - 1 or values[0] == len(values) > 2)
     return values[1:] if is_count else values
 
 
 def unpack(values: Floats, layout: str | None, digits: int | None) -> tuple[Floats, Floats]:
     """The times and codes that one array holds together. A value of 0 has no code, and so is no event."""
-    thousandths = np.rint(without_count(filled(values)) * 1000)
-    thousandths = thousandths[thousandths != 0]
+    values = filled(values)
+    if layout != "time+code" or not is_sorted(values[:2]):
+        values = without_count(values)
+    values = values[values != 0]
     if layout == "time.code":
-        times, codes = np.divmod(thousandths, 1000)
+        times, codes = np.divmod(np.rint(values * 10 ** (digits or 3)), 10 ** (digits or 3))
         return times, codes
+    thousandths = np.rint(values * 1000)
     high, low = np.divmod(thousandths, 1000 * 10 ** (digits or 0))
     return (low / 1000, high) if layout == "code+time" else (high, low / 1000)
 
@@ -66,6 +69,13 @@ def raw_events(arrays: Mapping[str, Floats], options: ReadOptions, log: Log) -> 
     if options.layout == "parallel":
         times, codes = paired(values, _array(arrays, options.code_array))
     else:
+        if (
+            options.layout == "time.code"
+            and (np.abs(values - values.round(options.digits or 3)) > 1e-7).any()
+        ):
+            raise InputError(
+                f"the codes in array {options.array} have more decimals. Set digits to how many."
+            )
         times, codes = unpack(values, options.layout, options.digits)
     return split_by_code(_absolute(times, str(options.array), options), codes)
 
@@ -101,12 +111,16 @@ def _absolute(times: Floats, array: str, options: ReadOptions) -> Floats:
 def _one_array_an_event(arrays: Mapping[str, Floats], options: ReadOptions, log: Log) -> dict[str, Floats]:
     arrays = {name.upper(): filled(values) for name, values in arrays.items()}
     used = [values for values in arrays.values() if len(values)]
+    counted = [values for values in used if len(without_count(values)) < len(values)]
+    # One array may start with its own length by chance, but not all, nor out of order.
+    counts_first = len(counted) == len(used) > 1 or any(values[0] > values[1] for values in counted)
+    if counts_first and not options.relative:
+        arrays = {name: without_count(values) for name, values in arrays.items()}
+        log.note("assumed", "Element 0 of the arrays holds their length, and is no event.")
     # Where every array starts with 0, the program counts its elements from 1.
     unused_first = len(used) > 1 and all(values[0] == 0 for values in used)
     events = {}
     for name, values in arrays.items():
-        if len(values) > 2 and values[0] > values[1] and not options.relative:
-            values = without_count(values)
         times = values if options.relative else values[values != 0]
         if len(times) < len(values):
             at_start = values[0] == 0 and len(times) == len(values) - 1

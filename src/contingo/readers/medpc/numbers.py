@@ -20,6 +20,8 @@ def number(text: bytes) -> float | None:
 def printed_arrays(blocks: Sequence[bytes]) -> list[Floats] | None:
     """All of a session's arrays at once, if they are just as MED-PC prints them. Otherwise None."""
     text = b"".join([b" " * POINT, *blocks, b" " * WIDTH])
+    if b"\t" in text:
+        return None
     letters = np.frombuffer(text, np.uint8)
     points = np.flatnonzero(letters == ord("," if b"," in text else "."))
     inked = letters > ord(" ")
@@ -69,7 +71,11 @@ def array_by_rows(block: bytes) -> tuple[Floats, list[str]]:
                 "before it. A value above is damaged or missing: copy the file from the rig again.",
                 line=line,
             )
-        words = rest.split(b"\\")[0].split()
+        # MED-PC sets values apart with spaces. What follows a tab after those is junk, even if it has digits.
+        if spaced := re.match(rb"( +[^\s][^\t]*)\t\s*(\S.*)", rest):
+            rest = spaced[1]
+            junk.append(spaced[2])
+        words = rest.split()
         for position, word in enumerate(words):
             if (value := number(word.rstrip(b",;"))) is None:
                 junk.append(b" ".join(words[position:]))

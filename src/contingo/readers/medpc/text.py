@@ -81,12 +81,12 @@ def _line_at(text: bytes, position: int) -> int:
 def _labelled_session(text: bytes, printout: _Printout) -> Log:
     log = _from_header(printout.header)
     blocks = [_without_comments(text[start:end]) for start, end in printout.places.values()]
-    if blocks and not text[-1:].isspace() and [*printout.places.values()][-1][1] == len(text):
+    if blocks and text[-1:] not in b"\r\n" and [*printout.places.values()][-1][1] == len(text):
         # A value that lost its last digits would pass for another time, or another code.
         words = blocks[-1][-100:].split()
         decimals = [len(word.replace(b",", b".").partition(b".")[2]) for word in words]
-        if decimals and decimals[-1] < max(decimals) and not blocks[-1][-1:].isspace():
-            blocks[-1] = blocks[-1].removesuffix(words[-1])
+        if words and (decimals[-1] < max(decimals) or words[-1].endswith(b":") or len(words) == 1):
+            blocks[-1] = blocks[-1].rstrip().removesuffix(words[-1])
             log.note("caution", "The file ends in the middle of a row, so the session may be incomplete.")
     arrays = printed_arrays(blocks)
     if arrays is None:
@@ -101,7 +101,7 @@ def _labelled_session(text: bytes, printout: _Printout) -> Log:
                 log.note("dropped", f"line {line}: in array {name}, {error.problem}")
                 return log
             if junk:
-                log.note("dropped", f"Array {name} holds text that is no number, such as {junk[0]!r:.40}.")
+                log.note("dropped", f"Array {name} has junk after its values, such as {junk[0]!r:.40}.")
             arrays.append(values)
     log.arrays = dict(zip(printout.places, arrays, strict=True))
     return log
@@ -160,8 +160,9 @@ def _stripped_sessions(text: bytes) -> Iterator[Log]:
         log = _from_header(header | {"start time": ":".join(head[10:13]), "end time": ":".join(head[13:16])})
         # The stripped form prints the noise of binary fractions.
         variables = np.split(np.round(np.array(numbers, dtype=float), 9), np.cumsum(lengths)[:-1])
+        # A variable of one value is a counter or a setting.
         log.arrays = {
-            name: values[np.logical_and.accumulate(values != END_MARK)]
+            name: values[np.logical_and.accumulate(values != END_MARK) & (len(values) > 1)]
             for name, values in zip(ascii_uppercase, variables, strict=True)
         }
         yield log

@@ -18,6 +18,7 @@ from contingo.common.text import as_utf8, plain_name
 from contingo.readers.options import MOST_FILE_BYTES, MOST_UNPACKED_BYTES
 from contingo.readers.tables.header import (
     HEADER_SEARCH_LINES,
+    NUMERIC,
     choose_separator,
     expected_count,
     find_header,
@@ -30,6 +31,7 @@ PARQUET_START = b"PAR1"
 # Large files are read in parts, since their cells as text take several times the memory of their numbers.
 PART_BYTES, PART_ROWS = 32_000_000, 1_000_000
 HEAD_BYTES = 1_000_000
+SUMMARIES = ("total", "totals", "grandtotal")
 SURPLUS = "\0surplus"
 
 
@@ -95,14 +97,20 @@ def table_parts(
             elif start in WORKBOOK_STARTS:
                 parts = iter([_sheet(path, names, sheet)])
             else:
-                parts = _text_parts(as_utf8(path.read_bytes()), names)
+                parts = _text_parts(as_utf8(path.read_bytes()), names, decimal)
         for part in parts:
             yield _tidy(replace(part, file=path, decimal=decimal))
 
 
+def _stripped(rows: pl.DataFrame) -> pl.DataFrame:
+    """Also with accents composed and spaces plain, which Macs and web pages vary unseen."""
+    text = pl.col(pl.String).str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+    return rows.with_columns(text.str.strip_chars().replace("", None))
+
+
 def _tidy(table: TextTable) -> TextTable:
-    """Without spaces around cells, empty rows, and the headers of files that were pasted below."""
-    rows = table.rows.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    """Without empty rows, a last row of totals, and the headers of files that were pasted below."""
+    rows = table.rows
     if SURPLUS in rows.columns:
         if (surplus := rows[SURPLUS].is_not_null()).any():
             raise InputError(
@@ -114,7 +122,12 @@ def _tidy(table: TextTable) -> TextTable:
     named = [column for column in rows if column.dtype == pl.String and not column.name.startswith("column ")]
     keep = rows.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     if len(named) > 1:
-        keep &= ~(named[0].eq_missing(named[0].name) & named[1].eq_missing(named[1].name))
+        first, second = (column.eq_missing(column.name) for column in named[:2])
+        keep &= ~((first | named[0].eq_missing("\ufeff" + named[0].name)) & second)
+    if named and keep.any() and named[0].name == rows.columns[0]:
+        last = named[0].filter(keep)[-1]
+        if plain_name(last or "") in SUMMARIES and (summary := named[0].eq_missing(last)).sum() == 1:
+            keep &= ~summary
     table = replace(table, rows=rows)
     return table if keep.all() else table.filter(keep)
 
@@ -141,7 +154,7 @@ def _frame_parts(frame: pl.LazyFrame) -> Iterator[TextTable]:
     )
     for first in range(0, max(frame.select(pl.len()).collect().item(), 1), PART_ROWS):
         rows = frame.slice(first, PART_ROWS).collect()
-        yield TextTable(rows, pl.int_range(first + 1, first + rows.height + 1, eager=True))
+        yield TextTable(_stripped(rows), pl.int_range(first + 1, first + rows.height + 1, eager=True))
 
 
 def _cell_text(value: object) -> str:
@@ -167,7 +180,13 @@ def _sheet(path: Path, expected: Collection[str], wanted: str | None) -> TextTab
         if cells
     }
     scores = {name: max(expected_count(row, expected) for row in head) for name, head in heads.items()}
-    best = [name for name, score in scores.items() if score >= min(max(scores.values()), 2)]
+    # A sheet of notes may name the columns too, but has no numbers under them.
+    numeric = [
+        name for name, head in heads.items() if any(NUMERIC.fullmatch(cell) for row in head for cell in row)
+    ]
+    enough = min(max(scores.values(), default=0), 2)
+    best = [name for name, score in scores.items() if score >= enough]
+    best = [name for name in best if name in numeric] or best
     if len(best) > 1:
         raise InputError(f"which sheet holds the table? Set sheet to one of: {', '.join(best)}.")
     head = heads[best[0]] if best else []
@@ -175,22 +194,24 @@ def _sheet(path: Path, expected: Collection[str], wanted: str | None) -> TextTab
     body = sheets[best[0]][start + headed :]
     columns = {name: [_cell_text(row[index]) for row in body] for index, name in enumerate(names)}
     lines = pl.int_range(len(body), eager=True) + start + headed + 1
-    return TextTable(pl.DataFrame(columns, dict.fromkeys(names, pl.String)), lines, above=_rows(head[:start]))
+    return TextTable(
+        _stripped(pl.DataFrame(columns, dict.fromkeys(names, pl.String))), lines, above=_rows(head[:start])
+    )
 
 
 def _rows(rows: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
     return tuple(map(tuple, rows))
 
 
-def _text_parts(text: bytes, expected: Collection[str]) -> Iterator[TextTable]:
+def _text_parts(text: bytes, expected: Collection[str], decimal: str | None) -> Iterator[TextTable]:
     if re.search(rb"\r(?!\n)", text[:HEAD_BYTES].removesuffix(b"\r")):
         text = re.sub(rb"\r*\n|\r", b"\n", text)
     head = text[:HEAD_BYTES].split(b"\n", HEADER_SEARCH_LINES)
     head = head[:-1] if len(head) > HEADER_SEARCH_LINES else head
     lines = [line.decode(errors="replace").rstrip("\r\x1a") for line in head]
-    separator = choose_separator(lines, expected)
+    separator = choose_separator(lines, expected, decimal)
     if separator == " " and (tidy := re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", text)) != text:
-        yield from _text_parts(tidy, expected)
+        yield from _text_parts(tidy, expected, decimal)
         return
     rows = split_lines(lines, separator)
     start, names, headed = find_header(rows, expected)
@@ -236,4 +257,5 @@ def _cells(body: bytes, names: list[str], separator: str, first_line: int) -> tu
     if quoted and body.count(b"\n") > cells.height - (not body.endswith(b"\n")):
         breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
         lines += breaks.cum_sum().shift(fill_value=0)
-    return cells, lines
+    padded = quoted or b" " in body or not body.isascii() or (separator != "\t" and b"\t" in body)
+    return _stripped(cells) if padded else cells, lines

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import numpy as np
 import polars as pl
 
+from contingo.common.arrays import Integers
 from contingo.common.errors import InputError
 from contingo.common.text import plain_name
 from contingo.readers.dates import ASK_FOR_ORDER, date_readings, possible_orders
@@ -112,34 +114,52 @@ class Columns:
         numbers = table.numbers(column)
         return numbers if unit in (None, 1) else (numbers * unit).round(9)
 
-    def keys(self, table: TextTable) -> pl.DataFrame:
-        """What tells a row's session, with a null column for each role that the table lacks."""
-        keys: dict[str, pl.Series] = {}
-        for role in SESSION_ROLES:
-            if column := self.named.get(role):
-                keys[role] = table.text(column)
-                if role in ("subject", "session") and keys[role].count():
-                    table.refuse(column, keys[role].is_null(), f"Give every row its {role}.")
+    def numbered(self, table: TextTable) -> tuple[list[Key], Integers]:
+        """The sessions' keys in order of appearance, and the number of each row's session."""
+        found = {role: table.text(column) for role in SESSION_ROLES if (column := self.named.get(role))}
+        for role in found.keys() & {"subject", "session"}:
+            if found[role].count():
+                table.refuse(self.named[role], found[role].is_null(), f"Give every row its {role}.")
+        if "session" in found and found["session"].str.ends_with(".0").all():
+            found["session"] = found["session"].str.strip_suffix(".0")
         if self.day:
-            keys["session"] = table.text(self.day).fill_null("") + " " + keys["session"]
-        if "date" in keys and keys["date"].n_unique() > table.rows.height / 4:
+            found["session"] = table.text(self.day).fill_null("") + " " + found["session"]
+        if "date" in found and found["date"].n_unique() > table.rows.height / 4:
             # The time of day belongs to the row, not to its session.
-            keys["date"] = keys["date"].str.replace(r"[ T]+\d+:\d.*", "")
-        absent = [pl.lit(None, pl.String).alias(role) for role in SESSION_ROLES if role not in keys]
-        return pl.DataFrame({"row": pl.int_range(table.rows.height, eager=True), **keys}).with_columns(absent)
-
-    def sessions(self, table: TextTable) -> Iterator[tuple[Key, pl.Series]]:
-        """Each session's key and row numbers, in order of appearance."""
-        grouped = self.keys(table).group_by("subject", "session", "phase", "date", maintain_order=True)
-        groups = grouped.agg("row", pl.col("group", "context").drop_nulls().first())
+            found["date"] = found["date"].str.replace(r"[ T]+\d+:\d.*", "")
+        # A session's rows mostly come together, so only the first of each run is compared with others.
+        changes = np.arange(table.rows.height) == 0
+        for cells in found.values():
+            changes[1:] |= cells[1:].ne_missing(cells[:-1]).to_numpy()
+        firsts = np.flatnonzero(changes)
+        blank = pl.Series(dtype=pl.String).extend_constant(None, len(firsts))
+        runs = pl.DataFrame(
+            [(found[role][firsts] if role in found else blank).alias(role) for role in SESSION_ROLES]
+        )
+        grouped = runs.with_row_index("run").group_by(
+            "subject", "session", "phase", "date", maintain_order=True
+        )
+        groups = grouped.agg("run", pl.col("group", "context").drop_nulls().first())
         if groups.height > MOST_SESSIONS_IN_A_FILE:
             raise InputError(f"a file may hold {MOST_SESSIONS_IN_A_FILE:,} sessions. Check [data.columns].")
-        yield from zip(groups.select(SESSION_ROLES).iter_rows(), groups["row"], strict=True)
+        numbers = groups.select("run").with_row_index().explode("run").sort("run")["index"].to_numpy()
+        return groups.select(SESSION_ROLES).rows(), np.repeat(
+            numbers.astype(np.int64), np.diff(firsts, append=len(changes))
+        )
+
+    def sessions(self, table: TextTable) -> Iterator[tuple[Key, pl.Series]]:
+        """Each session's key and row numbers."""
+        keys, numbers = self.numbered(table)
+        rows = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
+        yield from zip(keys, map(pl.Series, rows), strict=False)
 
 
 def new_log(key: Key) -> Log:
     subject, session, phase, date, group, context = key
     log = Log(subject=subject, session=session, phase=phase, group=group, context=context)
+    if date and re.fullmatch(r"[3-7]\d{4}(\.\d+)?", date):
+        # A spreadsheet's count of days.
+        date = str(datetime(1899, 12, 30) + timedelta(seconds=round(float(date) * 86400)))
     log.start_readings = date_readings(date or session or "")
     if date and not log.start_readings:
         log.details = {"date": date}

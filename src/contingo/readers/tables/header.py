@@ -30,14 +30,12 @@ def expected_count(row: Sequence[str], expected: Collection[str]) -> int:
     return len({plain_name(cell) for cell in row if cell and not cell[0].isdigit()}.intersection(expected))
 
 
-def choose_separator(lines: Sequence[str], expected: Collection[str]) -> str:
+def choose_separator(lines: Sequence[str], expected: Collection[str], decimal: str | None) -> str:
     """The one that reveals the expected names, or else cuts most lines into the same number of cells."""
     lines = [line for line in lines if line.strip()]
-    if len(lines) > 1 and all(COMMA_NUMBER.fullmatch(line.strip()) for line in lines[1:]):
-        # One column with decimal commas, unless a header or the rows show two.
-        pairs = [line.strip().split(",") for line in lines]
-        if len(pairs[0]) == 1:
-            return ";"
+    numbers = len(lines) > 1 and all(COMMA_NUMBER.fullmatch(line.strip()) for line in lines[1:])
+    if numbers and (decimal == "," or "," not in lines[0]):
+        return ";"  # One column, with decimal commas.
     scores = {}
     for separator in SEPARATORS:
         if not any(separator in line for line in lines):
@@ -45,6 +43,10 @@ def choose_separator(lines: Sequence[str], expected: Collection[str]) -> str:
         rows = split_lines(lines, separator)
         width, count = Counter(map(len, rows)).most_common(1)[0]
         names = max(expected_count(row, expected) for row in rows)
+        if separator == " " and 2 * sum(
+            any(map(NUMERIC.fullmatch, row)) and len(row) == width for row in rows
+        ) < len(rows):
+            continue  # Prose, or names with spaces in them.
         if width > 1 or names > 1:
             # Commas and spaces also occur inside cells, so the others win unless they do much worse.
             weight = {",": 0.9, " ": 0.5}.get(separator, 1)
@@ -61,7 +63,14 @@ def find_header(rows: Rows, expected: Collection[str]) -> tuple[int, list[str], 
     filled = [sum(map(bool, row)) for row in rows]
     if not any(filled):
         raise InputError("the file is empty. Copy it again, or remove it.")
-    words = [sum(bool(cell) and not NUMERIC.fullmatch(cell) for cell in row) for row in rows]
+    # Alone in its row, a cell that starts with a digit is a number with a slip in it, and no heading.
+    words = [
+        sum(
+            bool(cell) and not (NUMERIC.fullmatch(cell) or (len(row) == 1 and cell[0].isdigit()))
+            for cell in row
+        )
+        for row in rows
+    ]
     known = [expected_count(row, expected) for row in rows]
     usual = Counter(count for count in filled if count).most_common(1)[0][0]
     first_data = next((i for i, count in enumerate(filled) if count > words[i] and count >= usual), len(rows))

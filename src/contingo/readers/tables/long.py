@@ -23,31 +23,39 @@ def read_long(parts: Iterable[TextTable], columns: Columns) -> list[Log]:
     untimed: list[int] = []
     for table in parts:
         seconds = columns.seconds(table, columns.named["time"])
+        if table.rows.height > 1 and table.rows[columns.named["event"]][-1] is None:
+            # A file that is still being written ends anywhere, even within the time.
+            seconds = seconds.scatter(len(seconds) - 1, None)
         if seconds.has_nulls():
             untimed += table.lines.filter(seconds.is_null()).to_list()
             table, seconds = table.filter(seconds.is_not_null()), seconds.drop_nulls()
-        sessions = list(columns.sessions(table))
-        numbers = np.empty(table.rows.height, np.int32)
-        for number, (_, rows) in enumerate(sessions):
-            numbers[rows.to_numpy()] = number
+        if not table.rows.height:
+            continue
+        keys, numbers = columns.numbered(table)
         if not columns.options.layout:
             _refuse_hidden_sessions(table, columns, seconds, pl.Series(numbers))
         events = pl.concat(_events(table, columns, seconds, pl.Series(numbers)))
-        if events["event"].n_unique() > MOST_EVENT_NAMES:
+        names = events["event"].unique(maintain_order=True).to_list()
+        if len(names) > MOST_EVENT_NAMES:
             raise InputError(f"there are over {MOST_EVENT_NAMES:,} event names. Check [data.columns].")
-        groups = events.group_by("session", "event", maintain_order=True).agg(pl.all())
-        ends = np.cumsum(groups["time"].list.len().to_numpy())[:-1]
-        for name in {"time", "size"} & set(groups.columns):
-            values = np.split(groups[name].explode().to_numpy(), ends)
-            for (number, event), part in zip(
-                groups.select("session", "event").iter_rows(), values, strict=False
-            ):
-                key = sessions[number][0]
-                (times[key][event] if name == "time" else sizes[key, event]).append(part)
+        series = (
+            events["session"].to_numpy() * len(names)
+            + events["event"].cast(pl.Enum(names)).to_physical().to_numpy()
+        )
+        # Sixteen bits, which are nearly always enough, sort in linear time.
+        order = np.argsort(series.astype(np.min_scalar_type(series.max())), kind="stable")
+        firsts = np.flatnonzero(np.diff(series[order], prepend=-1))
+        for column in {"time", "size"} & set(events.columns):
+            values = np.split(events[column].to_numpy()[order], firsts[1:])
+            for number, part in zip(series[order[firsts]].tolist(), values, strict=True):
+                key, event = keys[number // len(names)], names[number % len(names)]
+                (times[key][event] if column == "time" else sizes[key, event]).append(part)
     logs = [_log(key, events, sizes) for key, events in times.items()]
-    if untimed and logs:
+    if not logs:
+        raise InputError(f"column {columns.named['time']!r} holds no times. Check [data.columns].")
+    if untimed:
         logs[0].note(
-            "dropped", f"{len(untimed)} rows of the file have no time, the first at line {untimed[0]}."
+            "dropped", f"{len(untimed)} rows lack a time or are cut short, the first at line {untimed[0]}."
         )
     return logs
 

@@ -18,6 +18,9 @@ from contingo.readers.tables.long import read_long
 from contingo.readers.tables.table import TextTable
 from contingo.record import Signal
 
+# Beside these, a column named Trial is the order of running in an animal sheet.
+SHEET_NAMES = ("DOB", "date of birth")
+
 
 def read_shapes(first: TextTable, rest: Iterator[TextTable], options: ReadOptions) -> list[Log]:
     if not first.rows.height:
@@ -59,15 +62,19 @@ def read_shapes(first: TextTable, rest: Iterator[TextTable], options: ReadOption
 
 def _layout(table: TextTable, columns: Columns) -> str:
     named, others = columns.named, columns.others(table)
-    has_trials = table.find(*TRIAL_NAMES) is not None
+    trial = table.find(*TRIAL_NAMES)
+    has_trials = trial is not None and bool(table.find("choice") or not table.is_wordy(trial))
     # Beside choices, a trial type describes the trial.
     describes_trials = table.find("choice") and named.get("event") == table.find("trial type")
     if "event" in named and ("time" in named or not has_trials) and not describes_trials:
         return "long"
-    if has_trials:
+    if has_trials and (table.find("choice") or not table.find(*SHEET_NAMES)):
         return "trials"
-    numeric = [column for column in others if table.is_numeric(column)]
-    if numeric == others and len(others) + ("time" in named) == 1:
+    numeric = [column for column in others if not table.is_wordy(column)]
+    # Words beside one column of times may be the events, unless the heading itself names one.
+    if len(numeric) + ("time" in named) == 1 and (
+        numeric == others or (numeric and not numeric[0].startswith("column "))
+    ):
         return "list"
     if "time" in named and numeric:
         steps = np.diff(columns.seconds(table, named["time"]).drop_nulls().to_numpy())
@@ -78,7 +85,7 @@ def _layout(table: TextTable, columns: Columns) -> str:
             return "levels" if sampled else "flags"
         if sampled and numeric == others:
             return "signals"
-    elif numeric and numeric == others and not table.rows.columns[0].startswith("column 1"):
+    elif numeric and not table.rows.columns[0].startswith("column 1"):
         rows = [rows for _, rows in columns.sessions(table)]
         if all(
             table.numbers(name).gather(each).drop_nulls().is_sorted() for name in numeric for each in rows
@@ -98,11 +105,13 @@ def _wide(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
         if name not in [columns.named.get(role) for role in SESSION_ROLES]
         and (table.rows[name].count() or not name.startswith("column "))
     ]  # fmt: skip
+    unread = [name for name in columns.others(table) if table.is_wordy(name) and not holds_dates(table, name)]
+    names = [name for name in names if name not in unread]
     seconds = {name: columns.seconds(table, name) for name in names}
     if layout == "list" and names and (columns.options.event or time or names[0].startswith("column ")):
         seconds = {columns.options.event or (table.file.stem if table.file else "event"): seconds[names[0]]}
     for key, rows in columns.sessions(table):
-        log = new_log(key)
+        log = _noting(new_log(key), unread)
         listed = {name: times.gather(rows).drop_nulls().to_numpy() for name, times in seconds.items()}
         if columns.options.relative:
             listed = {name: np.round(np.cumsum(times), 9) for name, times in listed.items()}
@@ -118,18 +127,22 @@ def _wide(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
         yield log
 
 
+def _noting(log: Log, unread: list[str]) -> Log:
+    if unread:
+        log.note("dropped", f"These columns hold text, and were not read: {', '.join(unread)}.")
+    return log
+
+
 def _sampled(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
     """A column of times beside columns of 0 and 1, or of a signal's samples."""
     seconds = columns.seconds(table, columns.named["time"])
     others = columns.others(table)
-    values = {name: table.numbers(name) for name in others if table.is_numeric(name)}
+    values = {name: table.numbers(name) for name in others if not table.is_wordy(name)}
     if layout != "signals":
         for name, column in values.items():
             table.refuse(name, ~column.is_in([0.0, 1.0]), "It should be 0 or 1.")
     for key, rows in columns.sessions(table):
-        log = new_log(key)
-        if unread := [name for name in others if name not in values]:
-            log.note("dropped", f"These columns hold text, and were not read: {', '.join(unread)}.")
+        log = _noting(new_log(key), [name for name in others if name not in values])
         if untimed := seconds.gather(rows).null_count():
             log.note("dropped", f"{untimed} rows have no time.")
         rows = rows.gather(seconds.gather(rows).arg_sort()[untimed:])

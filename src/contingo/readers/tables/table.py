@@ -1,5 +1,6 @@
 """A table's cells with the lines that they came from, and their meaning as numbers, flags and moments."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -7,12 +8,13 @@ from typing import Self
 import polars as pl
 
 from contingo.common.errors import InputError, suggest
-from contingo.common.text import plain_name
+from contingo.common.text import plain_name, usual_spellings
 
 MISSING = ["na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "\u2013", "\u2014"]
 TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 # Undoes the apostrophe that keeps a spreadsheet from running text as a formula.
 GUARDED = r"^'('*[=+\-@\t\r])"
+ASK_FOR_MARK = 'Set decimal = "," or "." in [[data]].'
 ELAPSED = r"^(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)$"
 
 
@@ -63,7 +65,9 @@ class TextTable:
         if cells.dtype.is_float():
             return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         cells = cells.cast(pl.String)
-        return cells.str.replace(GUARDED, "$1") if cells.str.starts_with("'").any() else cells
+        return (
+            cells.str.replace(GUARDED, "$1") if self.separator and cells.str.starts_with("'").any() else cells
+        )
 
     def numbers(self, column: str) -> pl.Series:
         """Floats, null where missing. Reads decimal commas, thousands marks, h:mm:ss, and true or false."""
@@ -74,13 +78,22 @@ class TextTable:
     def is_numeric(self, column: str) -> bool:
         return not self._parse(column)[1].any()
 
+    def is_wordy(self, column: str) -> bool:
+        """Whether a column is text, rather than numbers with a slip among them."""
+        return 2 * self._parse(column)[1].arg_true().len() > self.rows[column].count()
+
     def typed(self, column: str) -> pl.Series:
         """Booleans, whole numbers or floats if every cell is one, and otherwise text."""
         if (cells := self.rows[column]).dtype != pl.String:
             return cells
         numbers, wrong = self._parse(column)
         if wrong.any():
-            return self.text(column)
+            text = self.text(column)
+            return text.replace(
+                usual_spellings(
+                    Counter(dict(text.drop_nulls().rename("text").value_counts().sort("text").rows()))
+                )
+            )
         if numbers.count() and cells.head(1000).str.to_lowercase().is_in(list(TRUTH)).any():
             return numbers.cast(pl.Boolean) if numbers.is_in([0.0, 1.0]).all() else self.text(column)
         whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
@@ -94,6 +107,8 @@ class TextTable:
             cells = cells.cast(pl.String)
         numbers = cells.cast(pl.Float64, strict=False)
         if cells.dtype != pl.String or (numbers.null_count() == cells.null_count() and self.decimal != ","):
+            if cells.dtype == pl.String and self.decimal is None:
+                self._refuse_thousands_points(column, cells.head(1000))
             return numbers.fill_nan(None), numbers.is_infinite().fill_null(False)
         text = cells.str.to_lowercase().str.replace("\u2212", "-", literal=True)
         text = text.str.replace_all(r"(\d)[\s'\u2019](\d{3})", "$1$2")
@@ -114,6 +129,14 @@ class TextTable:
         wrong = (numbers.is_null() & ~text.is_in(MISSING)) | numbers.is_infinite()
         return numbers.alias(column), wrong.fill_null(False)
 
+    def _refuse_thousands_points(self, column: str, cells: pl.Series) -> None:
+        """Nothing that writes decimals gives both 250 and 1.750."""
+        whole = cells.str.contains(r"^[1-9]\d{0,2}$")
+        if whole.any() and (whole | cells.str.contains(r"^(0|[1-9]\d{0,2}\.\d{3})$")).all():
+            self.refuse(
+                column, cells.str.contains(r"\.\d\d0$"), f"Is the point a decimal mark? {ASK_FOR_MARK}"
+            )
+
     def _decimal_mark(self, column: str, text: pl.Series) -> str:
         if self.decimal:
             return self.decimal
@@ -124,5 +147,5 @@ class TextTable:
         if not commas.any() or text.str.contains(r"\d\.\d|\d,\d+,").any():
             return "."
         if self.separator != ";":
-            self.refuse(column, commas, 'Is the comma a decimal mark? Set decimal = "," or ".".')
+            self.refuse(column, commas, f"Is the comma a decimal mark? {ASK_FOR_MARK}")
         return ","
