@@ -1,4 +1,5 @@
-"""What the scripts for Figures 4, 6 to 11 and 14 share: their arguments, their data and their look.
+"""What the scripts for the figures of Gallistel & Latham (2022) share: their arguments, their data and their
+look.
 
 Each is run as `python examples/figures/figure_NN_topic.py FOLDER [--simulated]`.
 """
@@ -72,3 +73,36 @@ def estimate_and_cost(axes, trials, label):
         for level in (-1.92, 1.92):
             right.axhline(level, color=RED, linestyle="--", linewidth=0.6)
         right.set_ylabel("nD_KL (nats)", color=RED)
+
+
+def pavlovian_animals(real):
+    """The subjects and trials tables of real mice, or of simulated inhibitory and truly random groups."""
+    if real:
+        results = cg.analyze(EXAMPLES / "papachristos.toml")
+        return results["pavlovian/subjects"], results["pavlovian/trials"], "Gallistel & Papachristos's mice"
+    subjects = []
+    for group, in_cue, gain, onsets in [
+        ("inhibitory", False, 0.4, range(5, 245, 30)),
+        ("random", True, 1, [1] * 4),
+    ]:
+        timing = {"cue_s": 80, "trial_s": 200, "background_per_s": 0.02, "background_in_cue": in_cue}
+        for seed, onset in enumerate(onsets):
+            design = {
+                "groups": {f"{group} {seed + 1}": ["400T-"]},
+                "timing": timing | {"interval": "exponential"},
+            }
+            responder = {"rate_per_s": 0.1, "cue_gain": gain, "onset_trial": onset}
+            subjects += cg.add_responses(cg.design_record(design), responder, seed=seed).subjects
+    settings = {"cue": {"on": "T_on", "off": "T_off"}, "outcome": "outcome", "response": "poke"}
+    found = cg.analyze_pavlovian(
+        cg.Record(tuple(subjects)), settings | {"direction": "decrease", "sham_draws": 0}
+    )
+    return found["subjects"], found["trials"], "simulated"
+
+
+def cost_with_criteria(axes, animal, trials):
+    """Signed nD_KL, with the trials at which the difference appeared and became decisive."""
+    axes.plot(trials["trial"], trials["ndkl_nats"], color=RED)
+    for column, style in (("trial_appeared", ":"), ("trial_decisive", "-.")):
+        if animal[column]:
+            axes.axvline(animal[column], color=RED, linestyle=style, linewidth=0.8)

@@ -144,7 +144,7 @@ def test_live_evidence_equals_the_batch_and_keeps_little(protocol, settings):
     }
     cue = "T" if "cues" in settings else "cue"
     batch = cg.analyze_pavlovian(record, settings)
-    live, seen, kept = cg.LivePavlovian(settings, cue=cue), {}, 0
+    live, seen, kept = cg.PavlovianEvidence(settings, cue=cue), {}, 0
     for each in record.subjects[0].sessions:
         events = [
             (time, not name.endswith(("_off", "_end")), name)
@@ -166,7 +166,7 @@ def test_live_evidence_equals_the_batch_and_keeps_little(protocol, settings):
 
 
 def test_live_evidence_refuses_time_that_runs_backwards():
-    live = cg.LivePavlovian(SETTINGS)
+    live = cg.PavlovianEvidence(SETTINGS)
     live.event("poke", 5)
     with pytest.raises(cg.InputError, match="out of order"):
         live.event("poke", 4)

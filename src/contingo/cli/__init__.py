@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only."""
 
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -24,4 +25,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

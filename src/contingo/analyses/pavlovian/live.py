@@ -29,7 +29,7 @@ class _Showing:
     end: int = STILL_OPEN
 
 
-class LivePavlovian(RunningVerdict):
+class PavlovianEvidence(RunningVerdict):
     """``e_value``, ``detected`` and ``ndkl_nats`` for one cue and response, equal to the batch analysis.
 
     ``settings`` are those of a [pavlovian] table, and a trace gap must be stated in them. Only the events
