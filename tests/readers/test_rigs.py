@@ -64,8 +64,8 @@ FC1,1,Chamber 1,m1,paired,after,70
 PPD = ppd([[2, 4, 6, 8], [1, 1, 1, 1]], [[0, 1, 1, 0], [0, 0, 0, 1]], sampling_rate=20.4992)
 
 
-def matlab(**variables):
-    savemat(content := io.BytesIO(), variables)
+def matlab(compressed=True, **variables):
+    savemat(content := io.BytesIO(), variables, do_compression=compressed)
     return content.getvalue()
 
 
@@ -232,6 +232,15 @@ def test_damage_gives_a_record_or_a_message(tmp_path, name):
             messages.append(str(error))
     assert len(messages) < ROUNDS
     assert all("data" in message for message in messages)
+
+
+def test_a_matlab_file_that_would_crash_scipy_gives_a_message(tmp_path):
+    content = matlab(False, Experiment={"Subject": {"SubId": 1.0, "Session": {"TSData": [[1.0, 2.0]]}}})
+    assert listed(only(one_file(tmp_path, content))) == {"2": [1]}
+    # The last element is 16 bytes of doubles, type 9. No type has the number 200.
+    assert content[-24] == 9
+    with pytest.raises(InputError, match="damaged"):
+        one_file(tmp_path, content[:-24] + bytes([200]) + content[-23:])
 
 
 def test_truncated_binary_files_give_a_message(tmp_path, nwb):

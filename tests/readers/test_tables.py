@@ -157,6 +157,12 @@ def test_limits_are_refused(tmp_path, monkeypatch):
         one_file(tmp_path, "a," * 20_001 + "\n" + "1," * 20_001)
     with pytest.raises(InputError, match="10,000 event names"):
         one_file(tmp_path, "time,event\n" + "".join(f"1,e{index}\n" for index in range(10_001)))
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "time")
+        sheet.write("XFD1048576", 1)
+    with pytest.raises(InputError, match="reaches XFD1048576"):
+        read(tmp_path / "far.xlsx")
     monkeypatch.setattr(cells, "MOST_FILE_BYTES", 10)
     with pytest.raises(InputError, match="a file may hold 10 bytes"):
         one_file(tmp_path, PLAIN)

@@ -141,6 +141,15 @@ def test_a_draft_runs_unedited_and_its_suggestions_are_right(tmp_path, capsys):
     assert main(["inspect", str(tmp_path), "--draft", str(tmp_path / "study.toml")]) == 1
 
 
+def test_a_box_test_among_the_files_does_not_stop_the_draft(tmp_path):
+    lab_folder(tmp_path)
+    write(tmp_path, {"raw [1]/test": medpc({"B": [3, 1, 2]}, MSN="BOXTEST")})
+    main(["inspect", str(tmp_path), "--draft", str(tmp_path / "study.toml")])
+    record = study(tmp_path, (tmp_path / "study.toml").read_text())
+    assert record.summary()["sessions"].to_list() == [2, 2]
+    assert "program 'BOXTEST'" in said(record, "dropped")
+
+
 def test_a_guess_is_a_question_in_the_draft_and_a_caution_in_the_record(tmp_path):
     lab_folder(tmp_path, end="14:00:00")
     main(["inspect", str(tmp_path), "--draft", str(tmp_path / "study.toml")])

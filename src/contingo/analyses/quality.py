@@ -88,7 +88,7 @@ def _measures(session: Session, outcomes: Sequence[str], responses: Sequence[Res
 def _slots(record: Record) -> list[list[Session | dict[str, Any]]]:
     """Each animal's sessions, among the days or names that it lacks and most of its companions have.
 
-    Companions share at least half of an animal's days, so cohorts run at other times do not count.
+    Companions are in an animal's group and share half of its days, so other cohorts do not count.
     """
     dated = all(session.start for subject in record.subjects for session in subject.sessions)
     keys = [
@@ -100,15 +100,19 @@ def _slots(record: Record) -> list[list[Session | dict[str, Any]]]:
     ran = np.zeros((len(keys), len(every)), dtype=bool)
     for index, own in enumerate(keys):
         ran[index, [places[key] for key in own]] = True
-    # Most animals share one calendar, so each distinct calendar is compared once.
-    calendars, which, counts = np.unique(ran, axis=0, return_inverse=True, return_counts=True)
+    # Most animals share one calendar, so each distinct calendar of each group is compared once.
+    groups = np.unique([subject.group or "" for subject in record.subjects], return_inverse=True)[1]
+    kinds, which, counts = np.unique(
+        np.column_stack([groups, ran]), axis=0, return_inverse=True, return_counts=True
+    )
+    calendars = kinds[:, 1:] > 0
     lacking = []
-    for calendar in calendars:
-        companions = counts * (calendars[:, calendar].sum(axis=1) >= calendar.sum() / 2)
-        others = companions > 0
-        lacking.append(
-            np.flatnonzero(~calendar & (2 * (companions[others] @ calendars[others]) > companions.sum() - 1))
-        )
+    for group, calendar in zip(kinds[:, 0], calendars, strict=True):
+        alike = (kinds[:, 0] == group) & (calendars[:, calendar].sum(axis=1) >= calendar.sum() / 2)
+        share = counts[alike] @ calendars[alike] / max(counts[alike].sum() - 1, 1)
+        # An animal may start late or finish early by design, so that takes more companions to doubt.
+        within = np.logical_or.accumulate(calendar) & np.logical_or.accumulate(calendar[::-1])[::-1]
+        lacking.append(np.flatnonzero(~calendar & (share > np.where(within, 0.5, 0.75))))
     slots = []
     for subject, own, kind in zip(record.subjects, keys, which.ravel(), strict=True):
         placed: list[tuple[int, Session | dict[str, Any]]] = list(
@@ -132,10 +136,13 @@ def _problems(
     for phase in dict.fromkeys(session.phase for session in subject.sessions):
         sessions = [session for session in subject.sessions if session.phase == phase]
         length_s = median(each.observed_s for each in sessions) if len(sessions) >= 3 else usual_s[phase]
+        usual_outcomes = median(_count(each, outcomes) for each in sessions)
         usual = {on: median(_count(each, [on]) for each in sessions) for on, _ in responses}
         for session in sessions:
             problems = found[session]
-            if session.observed_s < SHORT_SHARE * length_s:
+            # With random intervals, a session can be brief and yet hold all its trials.
+            complete = len(sessions) >= 3 and _count(session, outcomes) >= usual_outcomes > 0
+            if session.observed_s < SHORT_SHARE * length_s and not complete:
                 problems["short"] = f"It lasted {session.observed_s:.0f} s, where {length_s:.0f} s is usual."
             if outcomes and due[phase] and not _count(session, outcomes):
                 problems["no_outcomes"] = "It has no outcomes."

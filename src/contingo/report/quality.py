@@ -30,8 +30,8 @@ def quality_section(findings: Findings) -> Section:
     flagged = sessions.drop_nulls("problems")
     counts = [f"{count} {words}" for flag, (words, _, _) in LOOKS.items() if (count := sessions[flag].sum())]
     caption = (
-        "One cell a session, in the order run. A session is missing where most animals that share this "
-        "one's days were run, and it was not."
+        "One cell a session, in the order run. A session is missing where most of the group, among "
+        "those that share this animal's days, were run, and it was not."
     )
     chart = Chart("quality/sessions", caption, partial(_grid, sessions), sessions)
     if not counts:

@@ -59,7 +59,13 @@ def _text(inspection: Inspection, home: Path) -> str:
         lines += [line for text in kind.questions for line in _comment(f"QUESTION: {text}")]
         if not kind.readable:
             lines += [line for text in kind.arrays for line in _comment(text)]
-        lines += ["[[data]]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
+        table = ["[[data]]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
+        # A program with no events, such as a box test, must not stop the others.
+        lines += (
+            table
+            if kind.readable or not any(each.readable for each in inspection.kinds)
+            else [f"# {line}" for line in table]
+        )
         if kind.keys.get("unconfirmed"):
             lines += _comment(
                 "Until `unconfirmed` is removed, every report says that this table holds guesses."

@@ -1,9 +1,6 @@
 """CSV, TSV, Excel, Parquet and frames, all as one kind of table."""
 
-import io
 import re
-import warnings
-import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,18 +10,17 @@ from typing import Any
 
 import polars as pl
 
-from contingo.common.errors import InputError, suggest
+from contingo.common.errors import InputError
 from contingo.common.text import as_utf8, plain_name
-from contingo.readers.options import MOST_FILE_BYTES, MOST_UNPACKED_BYTES
+from contingo.readers.options import MOST_FILE_BYTES
 from contingo.readers.tables.header import (
     HEADER_SEARCH_LINES,
-    NUMERIC,
     choose_separator,
-    expected_count,
     find_header,
     split_lines,
 )
-from contingo.readers.tables.table import TextTable
+from contingo.readers.tables.table import TextTable, stripped
+from contingo.readers.tables.workbook import cell_text, read_sheet
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
@@ -95,17 +91,11 @@ def table_parts(
             if start == PARQUET_START:
                 parts = _frame_parts(pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False))
             elif start in WORKBOOK_STARTS:
-                parts = iter([_sheet(path, names, sheet)])
+                parts = iter([read_sheet(path, names, sheet)])
             else:
                 parts = _text_parts(as_utf8(path.read_bytes()), names, decimal)
         for part in parts:
             yield _tidy(replace(part, file=path, decimal=decimal))
-
-
-def _stripped(rows: pl.DataFrame) -> pl.DataFrame:
-    """Also with accents composed and spaces plain, which Macs and web pages vary unseen."""
-    text = pl.col(pl.String).str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
-    return rows.with_columns(text.str.strip_chars().replace("", None))
 
 
 def _tidy(table: TextTable) -> TextTable:
@@ -142,7 +132,7 @@ def _as_polars(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(
         pl.Series(str(name), column.to_numpy())
         if column.to_numpy().dtype.kind in "biufMm"
-        else pl.Series(str(name), list(map(_cell_text, column.astype(object).where(column.notna(), ""))))
+        else pl.Series(str(name), list(map(cell_text, column.astype(object).where(column.notna(), ""))))
         for name, column in frame.items()
     )
 
@@ -154,53 +144,7 @@ def _frame_parts(frame: pl.LazyFrame) -> Iterator[TextTable]:
     )
     for first in range(0, max(frame.select(pl.len()).collect().item(), 1), PART_ROWS):
         rows = frame.slice(first, PART_ROWS).collect()
-        yield TextTable(_stripped(rows), pl.int_range(first + 1, first + rows.height + 1, eager=True))
-
-
-def _cell_text(value: object) -> str:
-    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
-
-
-def _sheet(path: Path, expected: Collection[str], wanted: str | None) -> TextTable:
-    from python_calamine import CalamineWorkbook
-
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise InputError(f"a workbook may unpack to {MOST_UNPACKED_BYTES:,} bytes. Save it as CSV.")
-    with warnings.catch_warnings(action="ignore"):
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-    chosen = [name for name in workbook.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
-    if not chosen:
-        raise InputError(f"there is no sheet {wanted!r}. {suggest(str(wanted), workbook.sheet_names)}")
-    sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in chosen}
-    heads = {
-        name: [list(map(_cell_text, row)) for row in cells[:HEADER_SEARCH_LINES]]
-        for name, cells in sheets.items()
-        if cells
-    }
-    scores = {name: max(expected_count(row, expected) for row in head) for name, head in heads.items()}
-    # A sheet of notes may name the columns too, but has no numbers under them.
-    numeric = [
-        name for name, head in heads.items() if any(NUMERIC.fullmatch(cell) for row in head for cell in row)
-    ]
-    enough = min(max(scores.values(), default=0), 2)
-    best = [name for name, score in scores.items() if score >= enough]
-    best = [name for name in best if name in numeric] or best
-    if len(best) > 1:
-        raise InputError(f"which sheet holds the table? Set sheet to one of: {', '.join(best)}.")
-    head = heads[best[0]] if best else []
-    start, names, headed = find_header(head, expected)
-    body = sheets[best[0]][start + headed :]
-    columns = {name: [_cell_text(row[index]) for row in body] for index, name in enumerate(names)}
-    lines = pl.int_range(len(body), eager=True) + start + headed + 1
-    return TextTable(
-        _stripped(pl.DataFrame(columns, dict.fromkeys(names, pl.String))), lines, above=_rows(head[:start])
-    )
-
-
-def _rows(rows: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
-    return tuple(map(tuple, rows))
+        yield TextTable(stripped(rows), pl.int_range(first + 1, first + rows.height + 1, eager=True))
 
 
 def _text_parts(text: bytes, expected: Collection[str], decimal: str | None) -> Iterator[TextTable]:
@@ -223,7 +167,7 @@ def _text_parts(text: bytes, expected: Collection[str], decimal: str | None) -> 
             end = text.find(b"\n", end + PART_BYTES // 10) + 1 or len(text)
         body = text[position:end].removesuffix(b"\x1a")
         cells, numbers = _cells(body, names, separator, line)
-        yield TextTable(cells, numbers, above=_rows(rows[:start]), separator=separator)
+        yield TextTable(cells, numbers, above=rows[:start], separator=separator)
         if end >= len(text):
             return
         position, line = end, line + body.count(b"\n")
@@ -258,4 +202,4 @@ def _cells(body: bytes, names: list[str], separator: str, first_line: int) -> tu
         breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
         lines += breaks.cum_sum().shift(fill_value=0)
     padded = quoted or b" " in body or not body.isascii() or (separator != "\t" and b"\t" in body)
-    return _stripped(cells) if padded else cells, lines
+    return stripped(cells) if padded else cells, lines

@@ -1,6 +1,7 @@
 """A table's cells with the lines that they came from, and their meaning as numbers, flags and moments."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -28,7 +29,7 @@ class TextTable:
     rows: pl.DataFrame
     lines: pl.Series
     file: Path | None = None
-    above: tuple[tuple[str, ...], ...] = ()
+    above: Sequence[Sequence[str]] = ()
     decimal: str | None = None
     separator: str | None = None
 
@@ -149,3 +150,9 @@ class TextTable:
         if self.separator != ";":
             self.refuse(column, commas, f"Is the comma a decimal mark? {ASK_FOR_MARK}")
         return ","
+
+
+def stripped(rows: pl.DataFrame) -> pl.DataFrame:
+    """Cells without spaces around them, nor the kinds of accent and space that differ unseen."""
+    text = pl.col(pl.String).str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+    return rows.with_columns(text.str.strip_chars().replace("", None))
