@@ -77,6 +77,8 @@ def test_excel_parquet_and_frames(tmp_path):
         ("Zeit,Was\n3,7\n", 'time_unit_s = 0.1\ncolumns = { time = "zeit", event = "Was" }', {"7": [0.3]}),
         ("1.5,poke\n2,poke\n", 'columns = { time = "column 1", event = "column 2" }', {"poke": [1.5, 2]}),
         ("time,event\n2024-03-14 23:59:59,a\n2024-03-15 00:00:01.5,a\n", "", {"a": [0, 2.5]}),
+        ("time,event\n1,1\n2,2\n2,2\n", "events = { cs = 1, CS = 2 }", {"cs": [1], "CS": [2, 2]}),
+        ("rat,phase,time,event\nR1,a,1,x\nr1,b,2,x\n", "", {"x": [1, 2]}),
         ("time,event\n1,Poke\n2,poke\n3,poke\n4,A\n5,a\n", "", {"poke": [1, 2, 3], "A": [4], "a": [5]}),
     ],
 )

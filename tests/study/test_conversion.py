@@ -114,6 +114,16 @@ def test_only_an_earlier_conversion_is_replaced(tmp_path, capsys):
     assert (tmp_path / "raw.csv").read_text() == (tmp_path / "other.csv").read_text() == table
 
 
+@pytest.mark.parametrize(
+    "table", ["subject,time_s,event\nR1,1,poke\n", "subject,session,time_s,event\nR1,a,1,poke\n"]
+)
+def test_a_session_is_counted_once_however_often_it_is_matched(tmp_path, table):
+    data = '[[data]]\nfiles = "*.csv"\n'
+    twice = study(tmp_path, data * 2, {"raw.csv": table})
+    write_events(twice, tmp_path / "e.csv")
+    assert listed(only(twice)) == listed(only(study(tmp_path, data))) == {"poke": [1]}
+
+
 def test_an_interrupted_conversion_leaves_the_earlier_one(tmp_path, monkeypatch):
     def interrupt(table):
         raise KeyboardInterrupt

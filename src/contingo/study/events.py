@@ -125,20 +125,15 @@ def _named(
     return named
 
 
-def union(
-    parts: Sequence[tuple[Floats, Floats | None]], *, once: bool = True
-) -> tuple[Floats, Floats | None]:
-    """Several series of times, with any sizes, as one. ``once`` counts a time in two series as one event."""
+def union(parts: Sequence[tuple[Floats, Floats | None]]) -> tuple[Floats, Floats | None]:
+    """Several series of times, with any sizes, as one. A time in two series is one event."""
     if len(parts) <= 1:
         return parts[0] if parts else (NO_TIMES, None)
     times = np.concatenate([each for each, _ in parts])
-    if once:
-        # Repeats within one series are separate events, so each is numbered before the series are compared.
-        repeats = np.concatenate([np.arange(len(each)) - np.searchsorted(each, each) for each, _ in parts])
-        order = np.lexsort((repeats, times))
-        order = order[(np.diff(times[order], prepend=-np.inf) > 0) | (np.diff(repeats[order], prepend=0) > 0)]
-    else:
-        order = np.argsort(times, kind="stable")
+    # Repeats within one series are separate events, so each is numbered before the series are compared.
+    repeats = np.concatenate([np.arange(len(each)) - np.searchsorted(each, each) for each, _ in parts])
+    order = np.lexsort((repeats, times))
+    order = order[(np.diff(times[order], prepend=-np.inf) > 0) | (np.diff(repeats[order], prepend=0) > 0)]
     if all(size is None for _, size in parts):
         return times[order], None
     sizes = np.concatenate([np.full(len(each), np.nan) if size is None else size for each, size in parts])

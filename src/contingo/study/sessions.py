@@ -1,8 +1,9 @@
 """Logs to each animal's sessions: copies dropped, parts joined, order settled, and oddities found."""
 
 import re
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
@@ -27,12 +28,13 @@ def by_subject(logs: Iterable[Log]) -> dict[str, list[Log]]:
     return subjects
 
 
-def unify_spellings(logs: Sequence[Log]) -> None:
-    """``Poke`` and ``poke`` are one event, under the commoner spelling."""
-    counts: Counter[str] = Counter()
+def unify_spellings(logs: Sequence[Log], declared: Collection[str]) -> None:
+    """In tables, which people type, ``Poke`` and ``poke`` are one event.  Declared names stay."""
+    logs = [log for log in logs if log.format == "table" and not log.converted]
+    counts = Counter(dict.fromkeys(declared, sys.maxsize))
     for log in logs:
-        counts.update({} if log.converted else {name: len(times) for name, times in log.events.items()})
-    respelt = usual_spellings(counts)
+        counts.update({name: len(times) for name, times in log.events.items()})
+    respelt = {name: usual for name, usual in usual_spellings(counts).items() if name not in declared}
     for log in logs:
         for name in sorted(respelt.keys() & log.events.keys()):
             log.note("assumed", f"{name!r} is taken as another spelling of {respelt[name]!r}.")
@@ -48,7 +50,7 @@ def absorb(log: Log, part: Log) -> None:
     events, sizes = dict(log.events), dict(log.sizes)
     for name in part.events:
         series = [(each.events[name], each.sizes.get(name)) for each in (log, part) if name in each.events]
-        events[name], size = union(series, once=False)
+        events[name], size = union(series)
         sizes |= {} if size is None else {name: size}
     log.events, log.sizes, log.signals = events, sizes, {**log.signals, **part.signals}
     log.details, log.notes = {**part.details, **log.details}, log.notes + part.notes
@@ -89,12 +91,19 @@ def _distinct(logs: Sequence[Log], notes: list[Note]) -> list[Log]:
     # Only logs that share a name, a start or their content can be one session.
     alike: dict[object, list[Log]] = defaultdict(list)
     many_files = len({log.file for log in logs}) > 1
+    # A glob may catch a converted table beside the raw files that it came from.
+    mixed = len({log.converted for log in logs}) > 1
     for log in logs:
         keys: list[object] = [log.session and log.session.casefold(), log.start]
+        if mixed or (log.format == "table" and not log.session and not log.start):
+            keys.append(log.file)
         if many_files and not log.session and not log.start and log.event_count >= FEWEST_TELLING_EVENTS:
             keys.append(_fingerprint(log))
         earlier = [
-            other for key in keys if key and not (log.converted and not many_files) for other in alike[key]
+            other
+            for key in keys
+            if key and (mixed or many_files or not log.converted)
+            for other in alike[key]
         ]
         if not any(_settled(other, log, notes) for other in dict.fromkeys(earlier)):
             kept[log] = None
@@ -112,7 +121,7 @@ def _settled(kept: Log, log: Log, notes: list[Note]) -> bool:
         return False
     if kept.details.get("box") != log.details.get("box") and kept.format == log.format:
         return False
-    in_one_table = kept.file == log.file and kept.format == "table"
+    in_one_table = kept.file == log.file and kept.format == "table" and kept.converted == log.converted
     if kept.phase and log.phase and kept.phase != log.phase and not log.start:
         if not (in_one_table and kept.trials is None and log.extent()[0] >= kept.extent()[1]):
             return False

@@ -121,5 +121,6 @@ def _named(settings: RecordSettings, read: Sequence[list[Log]], notes: list[Note
     known = {name for logs in read for log in logs for name in log.events}
     for source in settings.data:
         check_found(settings.events | source.events, found, known, notes)
-    unify_spellings([log for logs in named for log in logs])
+    declared = {name for source in settings.data for name in settings.events | source.events}
+    unify_spellings([log for logs in named for log in logs], declared)
     return named

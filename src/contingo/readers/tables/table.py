@@ -16,6 +16,7 @@ TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 # Undoes the apostrophe that keeps a spreadsheet from running text as a formula.
 GUARDED = r"^'('*[=+\-@\t\r])"
 ASK_FOR_MARK = 'Set decimal = "," or "." in [[data]].'
+UNTIDY = r"^\s|\s$|^$|[^\x00-\x7f]"
 ELAPSED = r"^(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)$"
 
 
@@ -154,5 +155,10 @@ class TextTable:
 
 def stripped(rows: pl.DataFrame) -> pl.DataFrame:
     """Cells without spaces around them, nor the kinds of accent and space that differ unseen."""
-    text = pl.col(pl.String).str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
-    return rows.with_columns(text.str.strip_chars().replace("", None))
+    untidy = [
+        cells.name
+        for cells in rows.select(pl.col(pl.String))
+        if (cells.unique() if cells.head(1000).n_unique() < 100 else cells).str.contains(UNTIDY).any()
+    ]
+    text = pl.selectors.by_index([rows.get_column_index(name) for name in untidy]).str.normalize("NFC")
+    return rows.with_columns(text.str.replace_all("\xa0", " ").str.strip_chars().replace("", None))
