@@ -8,12 +8,14 @@ from .analyses.pavlovian import analyze_pavlovian as analyze_pavlovian
 from .analyses.pavlovian.live import PavlovianEvidence as PavlovianEvidence
 from .analyses.photometry import analyze_photometry as analyze_photometry
 from .analyses.photometry.live import PhotometryEvidence as PhotometryEvidence
+from .analyses.quality import check_quality as check_quality
 from .common.errors import InputError as InputError
 from .designs.choosers import choice_record as choice_record
 from .designs.operant import operant_record as operant_record
 from .designs.protocol import design_record as design_record
 from .designs.responders import add_responses as add_responses
 from .designs.signals import with_signals as with_signals
+from .readers.video_freeze import freezing_observations as freezing_observations
 from .record import Record as Record
 from .record import Session as Session
 from .record import Signal as Signal
@@ -52,7 +54,12 @@ from .stats.significance import odds_to_ndkl as odds_to_ndkl
 from .stats.significance import p_to_ndkl as p_to_ndkl
 from .stats.variables import change_variable as change_variable
 from .study.analyze import analyze as analyze
+from .study.conversion import Conversion as Conversion
+from .study.conversion import convert as convert
 from .study.demo import demo as demo
+from .study.draft import draft_study as draft_study
+from .study.inspection import Inspection as Inspection
+from .study.inspection import inspect as inspect
 from .study.sources import read as read
 from .study.watch import watch as watch
 from .writers.events import write_events as write_events

@@ -82,7 +82,9 @@ def test_users_text_stays_text(tmp_path):
     assert "<script" not in (out / "report.html").read_text(encoding="utf-8")
     assert "\n'=1+1," in (out / "pavlovian" / "subjects.csv").read_text()
     sheet = (
-        CalamineWorkbook.from_path(out / "tables.xlsx").get_sheet_by_name("pavlovian subjects").to_python()
+        CalamineWorkbook.from_path(out / "tables.xlsx", load_merged_cells=False)
+        .get_sheet_by_name("pavlovian subjects")
+        .to_python()
     )
     assert sorted(row[0] for row in sheet[1:]) == sorted(names)
     figures = out / "figures" / "pavlovian" / "animals"
@@ -130,3 +132,24 @@ def test_watch_follows_a_growing_file_and_survives_a_restart(tmp_path):
     written = contents(out)
     assert next(cg.watch(study, out)).news == news
     assert contents(out) == written
+
+
+def test_the_animal_sheet_counterbalances_cues_and_responses(tmp_path):
+    swapped = [line.replace("T_o", "N_o").replace("poke\n", "press\n") for line in event_lines("other")]
+    study = write_study(tmp_path, event_lines() + swapped)
+    (tmp_path / "animals.csv").write_text("subject,plus,act\nrat,T,poke\nother,N,press\n")
+    text = study.read_text().replace('"T_o', '"{plus}_o').replace('"poke"', '"{act}"')
+    study.write_text(text + '[animals]\nfile = "animals.csv"\n')
+    results = cg.analyze(study)
+    first, second = results["pavlovian/subjects"].drop("subject").rows()
+    assert first == second
+    assert results["pavlovian/subjects"]["learned"].all()
+    assert not results["quality/sessions"]["dead_sensor"].any()
+
+
+def test_a_table_of_learning_rates_needs_no_other_data(tmp_path):
+    (tmp_path / "groups.csv").write_text("Inf,R\n2,330\n4,95\n11,28\n31,11\n")
+    (tmp_path / "study.toml").write_text('[learning_rate]\ntable = "groups.csv"\n')
+    results = cg.analyze(tmp_path / "study.toml", tmp_path / "out")
+    assert results["learning_rate/laws"]["k"][0] == pytest.approx((330 * 285 * 280 * 330) ** 0.25)
+    assert results["inputs"]["file"].to_list() == ["study.toml", "groups.csv"]

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from contingo.analyses.findings import Findings
-from contingo.common.arrays import Floats
+from contingo.common.arrays import NO_TIMES
 from contingo.common.text import natural_key
 from contingo.record import Note, Record, Session, Subject
+from contingo.record.intervals import names_for
 
 FLAGS = ("missing", "short", "no_outcomes", "dead_sensor", "stuck_sensor")
 SCHEMA = {
@@ -27,7 +28,6 @@ BUSY_RESPONSES, IGNORED_OUTCOMES = 30, 5
 STUCK_S, STUCK_SHARE = 300, 0.25
 # Twice as fast as a mouse licks, for ten seconds.
 CHATTER_RESPONSES, CHATTER_S = 200, 10
-NOTHING: Floats = np.empty(0)
 
 Response = tuple[str, str | None]
 
@@ -38,22 +38,21 @@ def check_quality(record: Record, *, outcomes: Sequence[str], responses: Sequenc
     ``responses`` pairs each response's event with the event that ends it, or with None.
     """
     outcomes, responses = list(dict.fromkeys(outcomes)), list(dict.fromkeys(responses))
-    phases = defaultdict(list)
+    lengths_s, due = defaultdict(list), defaultdict[str | None, bool](bool)
     for subject in record.subjects:
         for session in subject.sessions:
-            phases[session.phase].append(session)
-    usual_s = {phase: median(each.observed_s for each in sessions) for phase, sessions in phases.items()}
-    # In a named phase where no animal gets an outcome, such as extinction, none is due.
-    due = {
-        phase: not phase or any(_count(each, outcomes) for each in sessions)
-        for phase, sessions in phases.items()
-    }
+            lengths_s[session.phase].append(session.observed_s)
+            # In a named phase where no animal gets an outcome, such as extinction, none is due.
+            due[session.phase] |= not session.phase or bool(_count(session, names_for(subject, outcomes)))
+    usual_s = {phase: median(lengths) for phase, lengths in lengths_s.items()}
     rows: list[dict[str, Any]] = []
     for subject, slots in zip(record.subjects, _slots(record), strict=True):
-        found = _problems(subject, outcomes, responses, usual_s, due)
+        own_outcomes = names_for(subject, outcomes)
+        own = [(names_for(subject, [on])[0], off and names_for(subject, [off])[0]) for on, off in responses]
+        found = _problems(subject, own_outcomes, own, usual_s, due)
         for position, slot in enumerate(slots, 1):
             if isinstance(slot, Session):
-                row, problems = _measures(slot, outcomes, responses), found[slot]
+                row, problems = _measures(slot, own_outcomes, own), found[slot]
             else:
                 which = slot.get("session") or f"on {slot['date']}"
                 row, problems = slot, {"missing": f"No session {which}, when most of its companions ran."}
@@ -69,7 +68,7 @@ def check_quality(record: Record, *, outcomes: Sequence[str], responses: Sequenc
 
 
 def _count(session: Session, events: Sequence[str]) -> int:
-    return sum(len(session.events.get(name, NOTHING)) for name in events)
+    return sum(len(session.events.get(name, NO_TIMES)) for name in events)
 
 
 def _measures(session: Session, outcomes: Sequence[str], responses: Sequence[Response]) -> dict[str, Any]:
@@ -156,12 +155,12 @@ def _problems(
 
 
 def _sensor_faults(session: Session, on: str, off: str | None, outcomes: Sequence[str]) -> dict[str, str]:
-    onsets = session.events.get(on, NOTHING)
+    onsets = session.events.get(on, NO_TIMES)
     if not len(onsets) or not len(session.spans):
         return {}
     end_s = session.spans[-1, 1]
     if off:
-        offsets = np.append(session.events.get(off, NOTHING), np.inf)
+        offsets = np.append(session.events.get(off, NO_TIMES), np.inf)
         # A visit whose end was not logged is over by the next one, or by the session's end.
         lasting = np.minimum(offsets[np.searchsorted(offsets, onsets)], np.append(onsets[1:], end_s)) - onsets
         if len(offsets) == 1 and len(onsets) > 1:
@@ -171,7 +170,7 @@ def _sensor_faults(session: Session, on: str, off: str | None, outcomes: Sequenc
             return {"stuck_sensor": f"{on!r} stayed on for {lasting.max():.0f} s from {since_s:.0f} s."}
     if (onsets[CHATTER_RESPONSES:] - onsets[:-CHATTER_RESPONSES] < CHATTER_S).any():
         return {"stuck_sensor": f"{on!r} fired over {CHATTER_RESPONSES} times in {CHATTER_S} s."}
-    ignored = sum(np.count_nonzero(session.events.get(name, NOTHING) > onsets[-1]) for name in outcomes)
+    ignored = sum(np.count_nonzero(session.events.get(name, NO_TIMES) > onsets[-1]) for name in outcomes)
     if (
         len(onsets) >= BUSY_RESPONSES
         and ignored >= IGNORED_OUTCOMES

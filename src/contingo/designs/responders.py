@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from contingo.common.arrays import Floats
+from contingo.common.arrays import NO_TIMES, Floats
 from contingo.common.errors import InputError, suggest
 from contingo.common.settings import Settings
 from contingo.record import Record, Session, Subject
-from contingo.record.timeline import NO_TIMES
 
 # Drift is drawn at this spacing and interpolated.
 DRIFT_STEP_S = 600.0

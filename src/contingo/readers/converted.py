@@ -7,8 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
+from contingo.common.arrays import NO_TIMES
 from contingo.common.errors import InputError
-from contingo.readers.log import NO_TIMES, Log
+from contingo.readers.log import Log
 from contingo.readers.tables.cells import read_table, reading
 from contingo.readers.tables.columns import Key
 from contingo.record import Signal

@@ -14,7 +14,6 @@ from contingo.readers.options import MOST_EVENT_NAMES, DateOrder
 from contingo.record import Signal
 from contingo.record.notes import NoteKind
 
-NO_TIMES: Floats = np.empty(0)
 LATE_CLOCK_S = 600
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from contingo.common.arrays import NO_TIMES
 from contingo.common.errors import InputError
 from contingo.common.text import as_utf8, plain_name
 from contingo.readers.dates import date_readings
-from contingo.readers.log import NO_TIMES, Log
+from contingo.readers.log import Log
 from contingo.readers.tables.table import TextTable
 
 LETTERED = re.compile(r"^I (?:Experiment name|Task name|Subject ID)\s*:", re.M | re.I)

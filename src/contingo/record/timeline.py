@@ -9,12 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from contingo.common.arrays import Booleans, Floats, Integers
+from contingo.common.arrays import NO_TIMES, Booleans, Floats, Integers
 from contingo.record.notes import Note, NoteKind
 from contingo.record.record import Subject
 
 TICKS_PER_SECOND = 1_000_000
-NO_TIMES = np.empty(0)
 
 
 def to_ticks(seconds: ArrayLike) -> Integers:

@@ -17,7 +17,6 @@ from contingo.report.methods import methods_section
 from contingo.report.quality import quality_section
 from contingo.report.results import Results
 from contingo.study.analyses import Analyses
-from contingo.study.sources import input_files, load_record
 from contingo.study.study import Study
 
 
@@ -27,7 +26,7 @@ def analyze(
     """Run each analysis that a study file has a table for. With ``out``, also write the results there."""
     path = Path(study)
     settings = Study.read(path)
-    results = study_results(path, settings, load_record(settings, path.parent))
+    results = study_results(path, settings, settings.record(path.parent))
     if out is not None:
         results.write(out, figures=figures)
     return results
@@ -42,35 +41,35 @@ def study_results(path: Path, study: Study, record: Record) -> Results:
         tables = ", ".join(f"[{name}]" for name in Analyses.model_fields)
         raise InputError(f"no analysis is asked for. Add one of the tables {tables}.", file=path)
     parts += _quality(study, record)
-    names, findings, sections = zip(*parts, strict=True)
+    _, findings, sections = zip(*parts, strict=True)
     used = {
         "contingo": version("contingo"),
         **study.model_dump(mode="json", exclude_none=True, by_alias=True),
     }
     return Results(
         {f"{name}/{key}": table for name, found, _ in parts for key, table in found.tables.items()}
-        | {"inputs": _checksums(path.parent, [path.name, *input_files(study, path.parent)])},
+        | {"inputs": _checksums(path.parent, [path.name, *study.inputs(path.parent)])},
         (*record.notes, *(note for found in findings for note in found.notes)),
         title=study.title or path.stem,
-        sections=[*sections, methods_section(used["contingo"], list(names), study.pavlovian)],
-        simulated=record.simulated or study.simulated,
+        sections=[*sections, methods_section(used["contingo"], study.asked, study.pavlovian)],
+        simulated=record.simulated,
         texts={"settings.json": json.dumps(used, indent=2, ensure_ascii=False) + "\n"},
     )
 
 
 def _quality(study: Study, record: Record) -> list[tuple[str, Findings, Section]]:
     """The check of each session, where an analysis says which events are outcomes and responses."""
-    asked = [settings for settings in (study.pavlovian, getattr(study, "operant", None)) if settings]
+    asked = [settings for settings in (study.pavlovian, study.operant) if settings]
     if not asked:
         return []
     outcomes = [*(study.pavlovian.all_outcomes if study.pavlovian else ()), *asked[-1].outcome]
-    responses = {
-        (on, response.off[0] if response.off and len(response.names) == 2 else None): None
+    responses = [
+        (on, response.off[0] if response.off and len(response.names) == 2 else None)
         for settings in asked
         for response in settings.named_responses.values()
         for on in response.on
-    }
-    findings = check_quality(record, outcomes=list(dict.fromkeys(outcomes)), responses=list(responses))
+    ]
+    findings = check_quality(record, outcomes=outcomes, responses=responses)
     return [("quality", findings, quality_section(findings))]
 
 

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from contingo.common.arrays import Floats
+from contingo.common.arrays import NO_TIMES, Floats
 from contingo.common.errors import InputError, suggest
 from contingo.common.settings import Settings
-from contingo.readers.log import NO_TIMES, Log, in_seconds
+from contingo.readers.log import Log, in_seconds
 from contingo.record import Note
 
 # One value stands for a list of one.

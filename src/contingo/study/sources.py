@@ -34,6 +34,7 @@ class RecordSettings(Settings):
     """The tables of a study file that make its record. See docs/study-files.md."""
 
     data: Annotated[list[DataSettings], OneOrMore] = Field(min_length=1)
+    simulated: bool = False
     events: dict[str, EventRule] = Field(default_factory=dict)
     animals: AnimalSheet | None = None
     aliases: dict[str, str] = Field(default_factory=dict)
@@ -107,7 +108,8 @@ def assemble(settings: RecordSettings, read: Sequence[list[Log]], folder: Path, 
     for name, other in likely_aliases(logs).items():
         notes.append(Note("caution", f'Is this {other}? If so, add "{name}" = "{other}" to [aliases].', name))
     subjects = as_subjects(logs, notes)
-    return Record(subjects, tuple(dict.fromkeys(notes)), simulated=any(log.simulated for log in logs))
+    simulated = settings.simulated or any(log.simulated for log in logs)
+    return Record(subjects, tuple(dict.fromkeys(notes)), simulated)
 
 
 def _named(settings: RecordSettings, read: Sequence[list[Log]], notes: list[Note]) -> list[list[Log]]:

@@ -10,16 +10,19 @@ from contingo.common.errors import InputError
 from contingo.report.results import Results
 from contingo.study.analyze import study_results
 from contingo.study.data import Cache
-from contingo.study.sources import input_files, load_record
 from contingo.study.study import Study
 
-# A verdict's column in a subjects table, how to say it, and the column that says when.
+# For each subjects table: a verdict's column, the column that says when, and how to say it.
 VERDICTS = {
-    "learned": ("has learned", "trial_detected"),
-    "contingent": ("has decisive evidence of a contingency", "outcome_detected"),
-    "responds": ("has a decisive signal", "trial_detected"),
-    "changed": ("has changed its choice", "trial_detected"),
-    "stable": ("is stable", None),
+    "pavlovian/subjects": [("learned", "trial_detected", "has learned at trial {}")],
+    "operant/subjects": [
+        ("contingent", "outcome_detected", "has earned its outcomes, on the evidence of the first {}")
+    ],
+    "photometry/subjects": [("responds", "trial_detected", "has a decisive signal at trial {}")],
+    "choice/subjects": [
+        ("changed", "change_trial_detected", "has changed its choice, {} trials after the change"),
+        ("trial_settled", "trial_settled", "has been stable since trial {}"),
+    ],
 }
 LABELS = ("cue", "response", "stimulus", "edge")
 
@@ -53,7 +56,7 @@ def watch(study: str | PathLike[str], out: str | PathLike[str], *, every_s: floa
             if (state := _state(path, settings)) != seen:
                 seen, results = (
                     state,
-                    study_results(path, settings, load_record(settings, path.parent, cache)),
+                    study_results(path, settings, settings.record(path.parent, cache)),
                 )
                 seen = None  # Until they are written: a file that Excel holds open is tried again.
                 results.write(out)
@@ -66,15 +69,14 @@ def watch(study: str | PathLike[str], out: str | PathLike[str], *, every_s: floa
 
 
 def _state(path: Path, study: Study) -> list[tuple[str, int, int]]:
-    names = [path.name, *input_files(study, path.parent)]
+    names = [path.name, *study.inputs(path.parent)]
     return [(name, (found := (path.parent / name).stat()).st_size, found.st_mtime_ns) for name in names]
 
 
 def _verdicts(results: Results) -> Iterator[str]:
-    for name, table in results.tables.items():
-        for row in table.rows(named=True) if name.endswith("/subjects") else ():
+    for name, verdicts in VERDICTS.items():
+        for row in results[name].rows(named=True) if name in results.tables else ():
             labels = ", ".join(f"{key} {row[key]}" for key in LABELS if row.get(key) not in (None, key))
-            for verdict, (words, when) in VERDICTS.items():
+            for verdict, when, words in verdicts:
                 if row.get(verdict):
-                    at = f" at {when.removesuffix('_detected')} {row[when]}" if when and row.get(when) else ""
-                    yield f"{row['subject']} {words}{at}" + (f" ({labels})." if labels else ".")
+                    yield f"{row['subject']} {words.format(row[when])}" + (f" ({labels})." if labels else ".")

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
+from contingo.common.arrays import NO_TIMES
 from contingo.common.errors import InputError
 from contingo.readers.converted import FORMAT_VERSION, SIDE_FILES, TRIAL_KEYS, side_file
-from contingo.readers.log import NO_TIMES
 from contingo.readers.video_freeze import freezing_observations
 from contingo.record import Record, Session, Subject
 from contingo.writers.tables import as_spreadsheet_text, csv_bytes
