@@ -8,9 +8,9 @@ from itertools import permutations
 
 import numpy as np
 
-from contingo.common.arrays import Floats
+from contingo.common.arrays import NO_TIMES, Floats
 from contingo.common.text import natural_key
-from contingo.readers.log import NO_TIMES, Log
+from contingo.readers.log import Log
 
 SESSIONS_EXAMINED, EVENTS_EXAMINED, TIMES_EXAMINED = 8, 30, 5000
 STEADY_S, STEADY_SHARE = 0.05, 0.7
