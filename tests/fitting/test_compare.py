@@ -180,3 +180,9 @@ def test_human_causal_ratings(shared_data, file, sign):
     assert ranked["observations"].to_list() == [table.height] * 3
     assert ranked["bic"].is_sorted()
     assert ranked["adjusted_r2"][0] > 0.75
+
+
+def test_a_fit_that_would_take_days_is_refused():
+    table = pl.DataFrame({"cues": "AB", "trial": range(1, 61), "value": 1})
+    with pytest.raises(InputError, match=r"models\.splm: 59 predictions need a slow integral.*free = \[\]"):
+        compare({"groups": {"g": "60AB+"}}, "splm", observed=table)

@@ -51,6 +51,14 @@ def test_animals_are_independent_and_runs_repeat(model):
 
 
 @every_model
+def test_a_fit_sees_what_a_single_run_gives(model):
+    lived = experience(RICH, groups={"g": RICH, "short": "2A+ #A", "other": "AB+ -", "long": "3A+ #A"})
+    chosen = choose_models(model)
+    for_fit = Runner(chosen[model], lived, np.ones(len(lived.probe), dtype=bool)).predict({})
+    assert for_fit.tolist() == run_models(lived, chosen)["predictions"]["prediction"].to_list()
+
+
+@every_model
 def test_names_do_not_matter(model):
     renamed = [session.replace("A", "(Zither)") for session in RICH]
     assert predictions(model, renamed) == pytest.approx(predictions(model, RICH), abs=1e-9)

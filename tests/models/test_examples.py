@@ -82,6 +82,11 @@ def test_an_error_names_the_file_and_points_at_the_character(tmp_path, capsys):
     assert message.endswith("    3T+12+\n         ^\n")
 
 
+def test_a_model_picked_by_name_keeps_its_settings():
+    design = {"groups": {"g": "A+ #A"}, "models": {"rescorla_wagner": {"alpha": 0.8}, "slm": {}}}
+    assert simulate(design, "rescorla_wagner")["predictions"]["prediction"].to_list() == [0, 0.4]
+
+
 def test_results_do_not_depend_on_the_workers():
     def tables(workers):
         design = {"groups": {"g": "!6A+/6B-"}, "animals": 3}

@@ -4,6 +4,7 @@ from model_runs import experience, probes, run, state
 
 from contingo.common.errors import InputError
 from contingo.models.catalogue import choose_models
+from contingo.models.graph_posterior import graph_posterior
 from contingo.models.running import run_models
 
 REFERENCE = {
@@ -108,3 +109,11 @@ def test_eight_cues_run_and_state_their_error(model):
 def test_too_many_cues_are_refused():
     with pytest.raises(InputError, match="13 cues and contexts, and this model takes 12"):
         probes("slm", "ABCDEFGHIJKL+ #A")
+
+
+def test_the_posterior_from_counts():
+    assert graph_posterior(3, 1, 2, 6, p_null=0.5) == pytest.approx(
+        six_graphs((2, 6), (3, 1), p_null=0.5)[0], abs=1e-12
+    )
+    with pytest.raises(InputError, match="whole numbers"):
+        graph_posterior(3, -1, 2, 6)

@@ -79,6 +79,23 @@ def test_the_papers_sizes_match_exact_arithmetic(counts):
     assert_exact(((1,), (0, 1), (0, 1, -1)), counts, [0.5, 2.0, 0.125], [3.0, 0.25, 20.0])
 
 
+def test_cues_side_by_side_match_exact_arithmetic():
+    counts = {1: (0, 5), 3: (2, 9), 7: (6, 2), 11: (5, 0), 15: (0, 3), 19: (3, 3)}
+    assert_exact(
+        ((1,), (0, 1), (1,), (1,), (1,)), counts, [0.5, 2.0, 0.125, 1.0, 4.0], [3.0, 0.25, 20.0, 1.0, 0.5]
+    )
+
+
+def test_long_sums_are_cut_short_without_loss(monkeypatch):
+    choices, counts = ((1,), (0, 1), (1,)), {1: (4, 700), 3: (150, 30), 5: (120, 0)}
+    _, summed, summed_means, _ = weigh(choices, counts, a=0.5)
+    monkeypatch.setattr(module, "summed_evidence", lambda *_: (np.full((1, 2), np.nan), np.zeros((1, 2, 3))))
+    _, on_grid, grid_means, error = weigh(choices, counts, a=0.5)
+    assert error == 0
+    assert summed == pytest.approx(on_grid, abs=1e-9)
+    assert summed_means == pytest.approx(grid_means, abs=1e-9)
+
+
 def test_quadrature_holds_where_the_data_lie_far_out_in_the_prior():
     counts = {3: (14, 0), 5: (14, 0), 7: (2, 0)}
     assert_exact(((1,), (1,), (1,)), counts, [1.0] * 3, [900.0, 400.0, 1.0])

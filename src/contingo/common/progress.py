@@ -1,9 +1,8 @@
 """A progress bar for work that turns out to be long."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from time import monotonic
+from collections.abc import Callable, Iterable, Iterator
+from threading import Event, Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,23 +13,37 @@ LINE_EVERY_S = 10.0
 
 
 def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
-    """Pass the items on, and after a second begin to show on standard error how many have come."""
-    start = last_line = monotonic()
-    bar = task = None
-    with ExitStack() as stack:
-        for done, item in enumerate(items, 1):
-            yield item
-            if bar is None and done < total and monotonic() - start > QUIET_S:
-                from rich.console import Console
-                from rich.markup import escape
-                from rich.progress import Progress
+    """Pass the items on, and after a second begin to show on standard error how many have come.
 
-                console = Console(stderr=True)
-                bar = Progress(console=console, transient=True)
-                if console.is_terminal or console.is_jupyter:
-                    task = stack.enter_context(bar).add_task(escape(description), total=total)
-            if bar is not None and task is not None:
-                bar.update(task, completed=done)
-            elif done < total and monotonic() - last_line > LINE_EVERY_S:
-                print(f"{description}: {done} of {total}", file=sys.stderr, flush=True)
-                last_line = monotonic()
+    A thread does the showing, so that one long item does not look like a hang.
+    """
+    done, finished = 0, Event()
+    shower = Thread(target=_show, args=(lambda: done, total, description, finished), daemon=True)
+    shower.start()
+    try:
+        for item in items:
+            yield item
+            done += 1
+    finally:
+        finished.set()
+        shower.join()
+
+
+def _show(done: Callable[[], int], total: int, description: str, finished: Event) -> None:
+    if finished.wait(QUIET_S):
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    if not (console.is_terminal or console.is_jupyter):
+        while not finished.wait(LINE_EVERY_S):
+            print(f"{description}: {done()} of {total} done", file=sys.stderr, flush=True)
+        return
+    with Progress(
+        *Progress.get_default_columns()[:-1], TimeElapsedColumn(), console=console, transient=True
+    ) as bar:
+        task = bar.add_task(escape(description), total=total)
+        while not finished.wait(0.1):
+            bar.update(task, completed=done())

@@ -82,6 +82,8 @@ class Fitter:
         self.model, self.data, self.ranges = model, data, model.free_ranges()
         self.runner = Runner(model, data.observed.experience, data.observed.wanted)
         self.free = len(self.ranges)
+        if self.free:
+            model.check_fit(self.runner.inputs)
         # Counts and proportions cannot show that a prediction is below 0.
         self.floor = -np.inf if (data.settings.likelihood or "normal") == "normal" else 0.0
         self._recent: dict[bytes, Floats] = {}

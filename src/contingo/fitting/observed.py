@@ -1,8 +1,9 @@
 """Observations, each tied to the trials whose predictions it is to be compared with."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import compress
 from os import PathLike
 from typing import Any
 
@@ -11,6 +12,7 @@ import polars as pl
 
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.common.errors import InputError, suggest
+from contingo.common.text import plain_name
 from contingo.designs.notation import CONTEXT, cues_text, parse_trials
 from contingo.fitting.settings import CompareSettings, LikelihoodName
 from contingo.models.experience import Experience
@@ -20,6 +22,7 @@ from contingo.record import Note
 
 PLACE = ["group", "cues", "session", "trial", "presentation"]
 COLUMNS = [*PLACE, "subject", "test", "value", "duration_s", "out_of"]
+KNOWN_COLUMNS = {"cue", *map(plain_name, COLUMNS)}
 SHOWN = ["group", "subject", "session", "trial", "cues", "test"]
 
 
@@ -63,6 +66,8 @@ def read_observed(
     missing = table.numbers(table.column("value")).is_null()
     file = table.file.name if table.file else None
     notes = [Note("dropped", f"Line {line} has no value.", file=file) for line in table.lines.filter(missing)]
+    if others := [column for column in table.rows.columns if plain_name(column) not in KNOWN_COLUMNS]:
+        notes.append(Note("assumed", f"These columns are not used: {', '.join(others):.300}.", file=file))
     table = table.filter(~missing)
     if not table.rows.height:
         raise InputError("there are no observations. Give rows of group, cues and value.", file=table.file)
@@ -96,53 +101,60 @@ def read_observed(
 def _identified(table: TextTable, trials: pl.DataFrame, experience: Experience) -> pl.DataFrame:
     """Where each row belongs, in the design's own spelling."""
     nothing = pl.Series([None] * table.rows.height, dtype=pl.String)
-    text = {name: table.text(found) if (found := table.find(name)) else nothing for name in COLUMNS}
+    stated = {name: column for name in COLUMNS if (column := table.find(name))}
+    text = {
+        name: table.text(stated[name]) if name in stated else nothing for name in [*PLACE, "subject", "test"]
+    }
     for name in ("group", "session"):
-        known = trials[name].unique().to_list()
-        if name == "group" and len(known) == 1 and not table.find(name):
-            text[name] = nothing.fill_null(known[0])
-        elif name == "group" or table.find(name):
-            spelt = {typed: _spelling(typed, known) for typed in text[name].drop_nulls().unique()}
-            named = text[name].replace_strict(spelt, default=None, return_dtype=pl.String)
-            wrong = named.is_null() & (text[name].is_not_null() | (name == "group"))
-            table.refuse(table.column(name), wrong, suggest(_first(text[name], wrong), known))
-            text[name] = named
-    known = trials["cues"].unique().to_list()
-    contexts = [CONTEXT, *np.array(experience.stimuli)[experience.is_context]]
+        known = set(trials[name].unique())
+        if name == "group" and len(known) == 1 and name not in stated:
+            text[name] = nothing.fill_null(min(known))
+        elif name == "group" or name in stated:
+            column, typed = table.column(name), text[name]
+            text[name] = pl.Series(_respelt(typed, partial(_spelling, known=known)), dtype=pl.String)
+            if (wrong := text[name].is_null() & (typed.is_not_null() | (name == "group"))).any():
+                table.refuse(column, wrong, suggest(_first(typed, wrong), known))
+    known = set(trials["cues"].unique())
+    contexts = {CONTEXT, *compress(experience.stimuli, experience.is_context)}
     typed = table.text(column := table.column("cues", "cue")).fill_null("")
-    cues = typed.replace_strict(
-        {each: _cues(each, known, contexts) for each in typed.unique()}, return_dtype=pl.String
-    )
-    remedy = f"The design has no such trial. {suggest(_first(typed, cues.is_null()), filter(None, known))}"
-    table.refuse(column, cues.is_null(), f"{remedy} An empty cell is the context alone.")
+    cues = pl.Series(_respelt(typed, partial(_cues, known=known, contexts=contexts)), dtype=pl.String)
+    if cues.null_count():
+        remedy = f"{suggest(_first(typed, cues.is_null()), known - {''})} An empty cell is the context alone."
+        table.refuse(column, cues.is_null(), f"The design has no such trial. {remedy}")
     for name in ("trial", "presentation"):
-        numbers = table.numbers(table.column(name)) if table.find(name) else nothing.cast(pl.Float64)
-        if (wrong := (numbers % 1 != 0) | (numbers < 1) | (numbers > 1e15)).any():
-            table.refuse(table.column(name), wrong, "Give a whole number from 1.")
-        text[name] = numbers.cast(pl.Int64)
+        if name in stated:
+            text[name] = numbers = table.numbers(stated[name])
+            whole = numbers.clip(1, 1e15).floor() == numbers
+            table.refuse(stated[name], ~whole, "Give a whole number from 1.")
+        text[name] = text[name].cast(pl.Int64)
     kind = pl.when(pl.col("cues") == "").then(pl.lit("context")).otherwise(pl.lit("cue"))
     return pl.DataFrame(text | {"cues": cues}).with_columns(pl.col("test").str.to_lowercase().fill_null(kind))
+
+
+def _respelt(cells: pl.Series, respell: Callable[[str], str | None]) -> list[str | None]:
+    once = cache(respell)
+    return [None if cell is None else once(cell) for cell in cells.to_list()]
 
 
 def _first(cells: pl.Series, wrong: pl.Series) -> str:
     return str(cells.filter(wrong).first() or "")
 
 
-def _spelling(typed: str, known: Iterable[str]) -> str | None:
+def _spelling(typed: str, known: set[str]) -> str | None:
     """The known name that this is, if need be apart from case, spaces and hyphens."""
 
     def plain(name: str) -> str:
         return name.casefold().replace(" ", "_").replace("-", "_")
 
-    alike = [name for name in known if plain(name) == plain(typed)]
-    return typed if typed in alike else alike[0] if len(alike) == 1 else None
+    alike = [typed] if typed in known else [name for name in known if plain(name) == plain(typed)]
+    return alike[0] if len(alike) == 1 else None
 
 
-def _cues(typed: str, known: list[str], contexts: list[str]) -> str | None:
+def _cues(typed: str, known: set[str], contexts: set[str]) -> str | None:
     typed = typed.removeprefix("#")
     if (found := _spelling(typed, known)) is not None:
         return found
-    if _spelling(typed.strip("()"), set(contexts)):
+    if _spelling(typed.strip("()"), contexts):
         return _spelling("", known)
     try:
         (block,) = parse_trials(f"#{typed}")
@@ -178,11 +190,11 @@ def _trials_of(targets: pl.DataFrame, trials: pl.DataFrame) -> pl.DataFrame:
     """The trials of targets that state the same columns."""
     stated = [name for name in targets.columns if name != "target" and targets[name][0] is not None]
     among = ["subject", "cues", *(["session"] if "session" in stated else [])]
-    trials = trials.with_columns(presentation=pl.int_range(1, pl.len() + 1).over(among))
-    found = targets.select("target", *stated).join(trials, on=stated)
+    numbered = trials.lazy().with_columns(presentation=pl.int_range(1, pl.len() + 1).over(among))
+    found = targets.lazy().select("target", *stated).join(numbered, on=stated)
     if "session" in stated and not {"trial", "presentation"} & set(stated):
         # A session stands for its probes of these cues, or for all its trials of them if it has no probes.
         found = found.filter(pl.col("probe") | ~pl.col("probe").any().over("target"))
     elif not {"trial", "presentation"} & set(stated):
         found = found.filter("probe").filter(pl.col("row") == pl.col("row").max().over("target", "subject"))
-    return found.select("target", "row")
+    return found.select("target", "row").collect()

@@ -1,7 +1,6 @@
 """The models by name, and the ``[models.NAME]`` tables that choose them."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from contingo.common.errors import InputError, suggest
@@ -39,36 +38,38 @@ MODELS: dict[str, type[Model]] = {
 ModelChoice = Mapping[str, Model | Mapping[str, Any]] | Iterable[str | Model] | str | Model
 
 
-def choose_models(chosen: ModelChoice | None, file: Path | None = None) -> dict[str, Model]:
-    """Models from their names, their tables or themselves. None chosen means all, at their defaults.
+def choose_models(chosen: ModelChoice | None, stated: Any = None) -> dict[str, Model]:
+    """Models from their names, their tables or themselves. A name takes its table from those ``stated``.
 
-    A table under another name says which model it is a variant of, with ``model = "slm"``.
+    None chosen means those stated, or else all. A table under another name says which model it is a variant
+    of, with ``model = "slm"``.
     """
-    if isinstance(chosen, str | Model):
-        chosen = [chosen]
+    if not isinstance(stated := stated or {}, Mapping):
+        raise InputError(f"models: found {stated!r:.80}. Write a table for each, such as [models.slm].")
+    chosen = [chosen] if isinstance(chosen, str | Model) else chosen or stated or list(MODELS)
     names: dict[type[Model], str] = {kind: name for name, kind in MODELS.items()}
-    tables: list[tuple[str, Any]] = (
-        [(str(name), table) for name, table in chosen.items()]
-        if isinstance(chosen, Mapping) and chosen
+    tables: list[tuple[Any, Any]] = (
+        list(chosen.items())
+        if isinstance(chosen, Mapping)
         else [
-            (names.get(type(one), type(one).__name__), one) if isinstance(one, Model) else (str(one), {})
-            for one in chosen or MODELS
+            (names.get(type(one), type(one).__name__), one)
+            if isinstance(one, Model)
+            else (one, stated.get(one, {}))
+            for one in chosen
         ]
     )
     if len(dict(tables)) < len(tables):
         raise InputError("two models have the same name. Give them as a dictionary, each under its own name.")
-    return {name: _model(name, table, file) for name, table in tables}
+    return {str(name): _model(name, table) for name, table in tables}
 
 
-def _model(name: str, table: Model | Mapping[str, Any], file: Path | None) -> Model:
+def _model(name: str, table: Model | Mapping[str, Any]) -> Model:
     if isinstance(table, Model):
         return table
     if not isinstance(table, Mapping):
-        raise InputError(
-            f"models.{name}: found {table!r:.80}. Write [models.NAME], then its settings.", file=file
-        )
+        raise InputError(f"models.{name}: found {table!r:.80}. Write [models.NAME], then its settings.")
     kind = str(table.get("model", name))
     if kind.casefold() not in MODELS:
-        raise InputError(f"there is no model {kind!r}. {suggest(kind, MODELS)}", file=file)
+        raise InputError(f"there is no model {kind!r}. {suggest(kind, MODELS)}")
     settings = {key: value for key, value in table.items() if key != "model"}
-    return MODELS[kind.casefold()].parse(settings, file=file, within=f"models.{name}")
+    return MODELS[kind.casefold()].parse(settings, within=f"models.{name}")

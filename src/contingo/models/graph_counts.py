@@ -1,6 +1,8 @@
 """What the graph models need of an animal's observations: how often each set of causes met the outcome."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from contingo.models.observations import Observations
 
 MOST_CAUSES = 12
 MOST_COUNTS = 50_000_000
-MOST_SUMMED_TERMS = 2_000_000_000
+MOST_SUMMED_TERMS = 500_000_000
+BY_ROW = ("outcomes", "blanks", "tested", "cued", "in_context", "edge_counts", "in_any_context", "everywhere")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +68,21 @@ def count_observations(
     np.add.at(counts, ((seen.outcome[steps] == 0) * 1, first_row, pattern[:-1]), 1)
     counts[1, 0, 0] += outside_bins * first
     outcomes, blanks = np.cumsum(counts, axis=1)[:, :-1].copy()
+    return counts_of(names, is_cue, row, patterns, outcomes, blanks, row_masks)
 
+
+def counts_of(
+    names: tuple[str, ...],
+    is_cue: Booleans,
+    row: Integers,
+    patterns: Integers,
+    outcomes: Floats,
+    blanks: Floats,
+    row_masks: Integers,
+) -> Counts:
     present, tested = ((mask[:, None] >> np.arange(len(names)) & 1) > 0 for mask in (patterns, row_masks))
     is_context, totals = ~is_cue & (np.arange(len(names)) > 0), outcomes + blanks
-    check_size(int((outcomes @ ~(present @ is_cue)).sum()), MOST_SUMMED_TERMS)
+    check_size(int(outcomes.sum()), MOST_SUMMED_TERMS)
     here, anywhere = totals * ((tested & is_context) @ present.T), totals * (present @ is_context)
     return Counts(
         *(names, is_cue, row, patterns, outcomes, blanks, tested & (is_cue | is_context)),
@@ -78,6 +92,24 @@ def count_observations(
         in_any_context=anywhere.sum(axis=1, keepdims=True),
         everywhere=totals.sum(axis=1, keepdims=True),
     )
+
+
+def pool(animals: Sequence[Counts]) -> tuple[list[Counts], Integers]:
+    """Stack the rows of animals with the same causes and patterns, and say where each asked step went."""
+    alike: dict[tuple[bytes, bytes], list[int]] = {}
+    for animal, counts in enumerate(animals):
+        alike.setdefault((counts.is_cue.tobytes(), counts.patterns.tobytes()), []).append(animal)
+    pools = []
+    for own in alike.values():
+        stacked: dict[str, Any] = {
+            name: np.vstack([getattr(animals[animal], name) for animal in own]) for name in BY_ROW
+        }
+        pools.append(replace(animals[own[0]], **stacked))
+    order = [animal for own in alike.values() for animal in own]
+    firsts = dict(
+        zip(order, np.cumsum([0, *(len(animals[animal].outcomes) for animal in order)]), strict=False)
+    )
+    return pools, np.concatenate([firsts[animal] + counts.row for animal, counts in enumerate(animals)])
 
 
 def check_size(size: int, most: int) -> None:

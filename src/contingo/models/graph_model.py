@@ -35,6 +35,19 @@ class Weighed(NamedTuple):
     error: float
 
 
+class Averaged(NamedTuple):
+    weighed: Weighed
+    posterior: Floats
+    predictions: Floats
+
+    def six_graphs(self) -> Floats:
+        """With one context and one cue: the four sets of links, the cue's split by the context edge."""
+        posterior, edge = self.posterior[:, [0, 2, 1, 1, 3, 3]], self.weighed.edge[:, 2:]
+        posterior[:, 2::2] *= 1 - edge
+        posterior[:, 3::2] *= edge
+        return posterior
+
+
 class GraphModel(TrialModel):
     """With ``background = false``, the outcome has a rate of its own when no parent is present."""
 
@@ -51,31 +64,24 @@ class GraphModel(TrialModel):
         check_size(len(counts.outcomes) * math.prod(map(len, choices)) * len(a), MOST_COUNTS)
         return Causes(choices, a, b, not self.background, self.combination == "rectified")
 
-    def report(
-        self,
-        seen: Observations,
-        counts: Counts,
-        weighed: Weighed,
-        p_null: float | None,
-        indirect: Floats,
-        both: bool,
-    ) -> Learned:
+    def average(
+        self, counts: Counts, weighed: Weighed, p_null: float | None, indirect: Floats, both: bool
+    ) -> Averaged:
         """Average the graphs' predictions. ``p_null`` is None where the first graph is no empty one.
 
         In a context test, the context brings each cue to mind with the strength ``indirect``. That path
         counts where the context has no link of its own, or with ``both`` in either case.
         """
-        posterior, by_row = _predict(
-            weighed.graphs,
-            weighed.log_evidence,
-            weighed.means,
-            math.nan if p_null is None else p_null,
-            counts.tested,
-            counts.is_cue,
-            weighed.edge * indirect,
-            both,
-            self.combination == "rectified",
+        belief = (weighed.graphs, weighed.log_evidence, weighed.means, math.nan if p_null is None else p_null)
+        rectified = self.combination == "rectified"
+        return Averaged(
+            weighed,
+            *_predict(*belief, counts.tested, counts.is_cue, weighed.edge * indirect, both, rectified),
         )
+
+    def report(self, seen: Observations, counts: Counts, averaged: Averaged) -> Learned:
+        """From rows of counts to the animal's steps."""
+        weighed, posterior, by_row = averaged
         predictions = np.zeros(len(seen.present))
         predictions[seen.asked] = by_row[counts.row]
         if not seen.keeps_state:
@@ -88,10 +94,8 @@ class GraphModel(TrialModel):
             states.append(
                 State("weight", np.einsum("rg,gc,rgc->rc", posterior, graphs, weighed.means[:, :, 1:]), nodes)
             )
-        if p_null is not None and graphs.shape == (4, 2) and counts.is_cue[2]:
-            edge = weighed.edge[:, 2:]
-            split = np.hstack([np.ones_like(edge), np.ones_like(edge), 1 - edge, edge, 1 - edge, edge])
-            states.append(State("graph", posterior[:, [0, 2, 1, 1, 3, 3]] * split, SIX_GRAPHS))
+        if graphs.shape == (4, 2) and counts.is_cue[2]:
+            states.append(State("graph", averaged.six_graphs(), SIX_GRAPHS))
         for index, state in enumerate(states):
             values = np.zeros((len(predictions), state.values.shape[1]))
             values[seen.asked] = state.values[counts.row]

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from contingo.common.arrays import Booleans, Floats
-from contingo.common.errors import suggest
+from contingo.common.errors import InputError, suggest
 from contingo.common.settings import Settings
 from contingo.models.experience import Experience
 from contingo.models.observations import Observations, Seen, observe
@@ -88,6 +88,25 @@ class Model(Settings):
     @abstractmethod
     def learn(self, seen: Any) -> Learned | Floats | Sequence[float]:
         """Run one animal from a blank start, and return a prediction for each step."""
+
+    def run(self, seen: Seen) -> Learned:
+        """``learn``, with what it returns checked."""
+        learned = self.learn(seen)
+        if not isinstance(learned, Learned):
+            learned = Learned(np.asarray(learned, dtype=np.float64))
+        if learned.predictions.shape != (len(seen.present),):
+            raise InputError(
+                f"{type(self).__name__}.learn gave predictions of shape {learned.predictions.shape} for "
+                f"{len(seen.present)} steps. Return one number for each step, probes included."
+            )
+        return learned
+
+    def answer(self, inputs: Sequence[Any]) -> Floats:
+        """The predictions asked of each animal, end to end. A fit passes the same inputs each time."""
+        return np.concatenate([self.run(seen).predictions[seen.asked] for seen in inputs])
+
+    def check_fit(self, inputs: Sequence[Any]) -> None:
+        """Refuse a fit of free parameters that would not end in reasonable time."""
 
     @classmethod
     def ranges(cls) -> dict[str, Range]:

@@ -43,7 +43,7 @@ class Seen:
 
     def fingerprint(self) -> tuple[Any, ...]:
         """Equal for animals that met exactly the same."""
-        return self.stimuli, *(part.tobytes() for part in vars(self).values() if isinstance(part, np.ndarray))
+        return self.stimuli, *[part.tobytes() for part in vars(self).values() if type(part) is np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,14 +49,14 @@ def _learn(
         total = 0.0
         for cue in range(len(alpha)):
             total += weights[cue] * present[step, cue]
+            if len(history):
+                history[step, cue] = weights[cue]
         predictions[step] = total
-        for cue in range(len(alpha) if len(history) else 0):
-            history[step, cue] = weights[cue]
         if teaches[step]:
-            change = (beta if outcome[step] > 0 else beta_off) * (asymptote * outcome[step] - total)
+            rate, error = beta if outcome[step] > 0 else beta_off, asymptote * outcome[step] - total
             for cue in range(len(alpha)):
-                weights[cue] += change * (alpha[cue] * present[step, cue])
-            for cue in range(len(alpha) if alpha_absent else 0):
-                weights[cue] += change * absent[cue] * (not present[step, cue])
-                absent[cue] = alpha_absent if present[step, cue] else absent[cue]
+                weights[cue] += rate * alpha[cue] * present[step, cue] * error
+                if alpha_absent:
+                    weights[cue] += rate * absent[cue] * (not present[step, cue]) * error
+                    absent[cue] = alpha_absent if present[step, cue] else absent[cue]
     return predictions

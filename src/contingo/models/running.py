@@ -1,7 +1,6 @@
 """Running a model on every animal, once for a table or many times for a fit."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,32 +43,16 @@ class Runner:
 
     def predict(self, values: Mapping[str, float]) -> Floats:
         """The wanted trials' predictions, with these values of the model's parameters."""
-        return self.gather(self._runs(values))
+        return self.by_trial(self.model.model_copy(update=values).answer(self.inputs))
 
     def error(self, values: Mapping[str, float]) -> float:
-        return max(run.error for run in self._runs(values))
-
-    def _runs(self, values: Mapping[str, float]) -> list[Learned]:
         model = self.model.model_copy(update=values)
-        return [run_one(model, seen) for seen in self.inputs]
+        return max(model.run(seen).error for seen in self.inputs)
 
-    def gather(self, runs: list[Learned]) -> Floats:
-        asked = [run.predictions[seen.asked] for run, seen in zip(runs, self.inputs, strict=True)]
-        predictions: Floats = np.concatenate(asked)[self.rows]
+    def by_trial(self, answers: Floats) -> Floats:
+        predictions: Floats = answers[self.rows]
         predictions[self.nothing] = 0.0
         return predictions
-
-
-def run_one(model: Model, seen: Seen) -> Learned:
-    learned = model.learn(seen)
-    if not isinstance(learned, Learned):
-        learned = Learned(np.asarray(learned, dtype=np.float64))
-    if learned.predictions.shape != (len(seen.present),):
-        raise InputError(
-            f"{type(model).__name__}.learn gave predictions of shape {learned.predictions.shape} for "
-            f"{len(seen.present)} steps. Return one number for each step, probes included."
-        )
-    return learned
 
 
 def check_cues(name: str, model: Model, experiences: Sequence[Experience]) -> None:
@@ -98,10 +81,14 @@ def run_models(
         check_cues(name, model, [experience])
         try:
             runner = Runner(model, experience, wanted, keeps_state=True)
-            runs = parallel_map(partial(run_one, model), runner.inputs, f"Running {name}", workers)
+            runs = parallel_map(model.run, runner.inputs, f"Running {name}", workers)
         except InputError as error:
             raise InputError(f"models.{name}: {error}") from None
-        predicted = runner.gather(runs)
+        predicted = runner.by_trial(
+            np.concatenate(
+                [run.predictions[seen.asked] for run, seen in zip(runs, runner.inputs, strict=True)]
+            )
+        )
         named = trials.select(pl.lit(name).alias("model"), pl.all())
         predictions.append(named.with_columns(prediction=pl.Series(predicted)))
         states.append(_states(runner, runs, named.drop("cues", "probe"), notes))

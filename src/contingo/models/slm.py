@@ -27,7 +27,9 @@ class SLM(GraphModel):
             "weighed", lambda: self.weighed(seen, counts), self.background_a, self.background_b
         )
         share = counts.cued / np.maximum(counts.in_context, 1)
-        return self.report(seen, counts, weighed, self.p_null, self.alpha * share, both=False)
+        return self.report(
+            seen, counts, self.average(counts, weighed, self.p_null, self.alpha * share, both=False)
+        )
 
     def uniform_causes(self, counts: Counts) -> Causes:
         a, b = np.ones((2, len(counts.names)))

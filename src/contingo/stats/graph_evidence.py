@@ -1,8 +1,9 @@
 """The evidence for each graph of causes of an outcome, with the links' weights integrated out.
 
-Three methods are tried in turn, and each gives the same answer on every run. The sum in ``noisy_or`` is exact
-for nested causes. Gauss-Jacobi quadrature is exact for any noisy-OR graph, while its grid stays small. Beyond
-that, importance sampling at fixed quasi-random points is approximate, and reports its standard error.
+Three methods are tried in turn, and each gives the same answer on every run. The sums in ``noisy_or`` are
+exact where cues share no outcome. Gauss-Jacobi quadrature is exact for any noisy-OR graph, while its grid
+stays small. Beyond that, importance sampling at fixed quasi-random points is approximate, and reports its
+standard error.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,8 @@ import numpy as np
 
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.stats.graph_sampling import sample_graphs
-from contingo.stats.noisy_or import log_beta, summed_evidence
+from contingo.stats.graph_sums import summed_evidence
+from contingo.stats.noisy_or import log_beta
 
 MOST_GRID_POINTS = 1_500_000
 MOST_NODES = 200
@@ -58,6 +60,20 @@ def _every_graph(choices: tuple[tuple[int, ...], ...]) -> Integers:
     return np.array(list(product(*choices)), dtype=np.int64)
 
 
+def _summed(causes: Causes, patterns: Integers, outcomes: Floats, blanks: Floats) -> tuple[Floats, Floats]:
+    """The evidence is NaN where no sum applies."""
+    graphs = causes.graphs
+    log_evidence, means = summed_evidence(patterns, outcomes, blanks, graphs, causes.a, causes.b, causes.leak)
+    if causes.rectified:
+        log_evidence[:, np.count_nonzero(graphs, axis=1) > 1] = np.nan
+    return log_evidence, means
+
+
+def slow_rows(causes: Causes, patterns: Integers, outcomes: Floats, blanks: Floats) -> int:
+    """How many rows need quadrature or sampling."""
+    return int(np.isnan(_summed(causes, patterns, outcomes, blanks)[0]).any(axis=1).sum())
+
+
 def graph_evidence(
     causes: Causes,
     patterns: Integers,
@@ -75,10 +91,8 @@ def graph_evidence(
     their means however improbable they are: those are sampled ``separately``.
     """
     graphs = causes.graphs
-    log_evidence, means = summed_evidence(patterns, outcomes, blanks, graphs, causes.a, causes.b, causes.leak)
+    log_evidence, means = _summed(causes, patterns, outcomes, blanks)
     error = np.zeros(len(outcomes))
-    if causes.rectified:
-        log_evidence[:, np.count_nonzero(graphs, axis=1) > 1] = np.nan
     if not np.isnan(log_evidence.sum()):
         return Evidence(log_evidence, means, error)
     present = (patterns[:, None] >> np.arange(len(causes.a)) & 1).astype(bool)

@@ -22,11 +22,12 @@ def compare(
 ) -> Results:
     """Fit models and rank them: the tables ``comparison``, ``parameters`` and ``fitted``.
 
-    ``source`` is a design file or a study file, or the same tables as a dictionary. ``models`` replaces its
-    ``[models.NAME]`` tables. ``observed``, a path or a frame, replaces a design's file of observations.
+    ``source`` is a design file or a study file, or the same tables as a dictionary. ``models`` picks from or
+    replaces its ``[models.NAME]`` tables. ``observed``, a path or a frame, replaces a design's file of
+    observations.
     """
     with opened(source) as (tables, file):
-        chosen = choose_models(models or tables.get("models"))
+        chosen = choose_models(models, tables.get("models"))
         settings = CompareSettings.parse(tables.get("compare", {}), within="compare")
         if is_study(tables):
             if observed is not None or settings.observed:

@@ -33,7 +33,7 @@ def phenomena(
         with opened(models) as (tables, _):
             if not tables.get("models"):
                 raise InputError("there is no [models.NAME] table. Add one for each model.")
-            chosen = choose_models(tables["models"])
+            chosen = choose_models(None, tables["models"])
     else:
         chosen = choose_models(models)
     loaded: dict[str, Effect] = {}

@@ -18,7 +18,7 @@ def plan(source: Source, models: ModelChoice | None = None, *, workers: int | No
     with opened(source) as (tables, file):
         design = DesignFile.parse(tables)
         settings = PlanSettings.parse(design.plan, within="plan")
-        chosen = choose_models(models or design.models) if models or design.models else {}
+        chosen = choose_models(models, design.models) if models or design.models else {}
         baseline = CompareSettings.parse(design.compare, within="compare").baseline
         found = forecast(design, chosen, settings, baseline, workers)
     sections = plan_sections(found, settings)

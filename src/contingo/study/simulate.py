@@ -14,13 +14,13 @@ from contingo.study.modelled import is_study, modelled_study
 def simulate(source: Source, models: ModelChoice | None = None, *, workers: int | None = None) -> Results:
     """Each model's prediction on every trial, and its inner state: the tables ``predictions`` and ``states``.
 
-    ``source`` is a design file or a study file, or the same tables as a dictionary. ``models`` replaces its
-    ``[models.NAME]`` tables, and with neither, every model runs.
+    ``source`` is a design file or a study file, or the same tables as a dictionary. ``models`` picks from or
+    replaces its ``[models.NAME]`` tables, and with neither, every model runs.
 
     >>> simulate({"groups": {"paired": ["3T+", "#T #"]}}, "slm")["predictions"]
     """
     with opened(source) as (tables, file):
-        chosen = choose_models(models or tables.get("models"))
+        chosen = choose_models(models, tables.get("models"))
         if is_study(tables):
             record, pavlovian = modelled_study(tables, file)
             record, probes_only = as_protocol(record, pavlovian), False

@@ -20,7 +20,7 @@ def compare(
     out
         The folder for the results. Earlier results in it are replaced.
     model
-        A model to fit in place of the file's. Repeat it for more.
+        A model to fit in place of all the file's. Repeat it for more.
     figures
         Also write each figure as SVG and PDF, with the table that it shows.
     workers

@@ -20,7 +20,7 @@ def simulate(
     out
         The folder for the results. Earlier results in it are replaced.
     model
-        A model to run in place of the file's, at its defaults. Repeat it for more.
+        A model to run in place of all the file's. Repeat it for more.
     figures
         Also write each figure as SVG and PDF, with the table that it shows.
     workers
