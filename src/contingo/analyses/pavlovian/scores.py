@@ -4,7 +4,8 @@ The interval before a cue is tiled with control windows. A window's score is P(i
 earlier one) - P(less). Bouts and drift leave that score fair, but responding that follows the clock does not.
 So the gambler bets at every window in which the cue *could* have come on, at the odds that the recent
 intervals give. With h the hazard of the cue there and u the window's score, the bet pays u (1 - h) if the cue
-came, and -u h if not. That is fair whatever the animal does, as long as it ignores the cue.
+came, and -u h if not, scaled so that the larger of the two is u. That is fair whatever the animal does, as
+long as it ignores the cue.
 
 Where the intervals hardly vary, h is 1 and there is nothing to bet on: cue and clock coincide. The cue's
 score is then used as it is, less an allowance for a ramp, which the scores of recent pre-cue windows measure.
@@ -85,7 +86,7 @@ def bet_on_trials(
 
         if controls:
             count, inside, cursor = responding(ons, offs, cursor, start, start + length)
-            windows[0, controls], windows[1, controls] = count, inside
+            windows[0, controls], windows[1, controls], windows[PLACE, controls] = count, inside, 0
             # A cue that comes just after an outcome is not scored, but the bets placed before it stand.
             scored = _clean(outcomes, following, start, after_outcome)
             lengths[trial], steady[trial] = length * scored, _steady(history, slot, known, length)
@@ -98,11 +99,10 @@ def bet_on_trials(
                     _stake(factors, net, measure, trial, stakes, bet, against)
             else:
                 _fill_hazards(hazards, windows[PLACE, 0], history, slot, known, length)
-                # The whole windows stand in for those that an outcome broke.
                 whole = _total(history, CONTROLS) / _total(history, OPENINGS)
                 _weigh(hazards, windows, controls, whole, (start - lead_end) / length)
                 for index in range(1, controls + scored):
-                    weight = -hazards[windows[PLACE, index]] if index < controls else 1 - hazards[0]
+                    weight = hazards[windows[PLACE, index]]
                     for measure in range(measures if weight else 0):
                         bet = weight * _score(windows, measure, index)
                         _stake(factors, net, measure, trial, stakes, bet, -bet)
@@ -161,11 +161,16 @@ def _fill_hazards(
 
 @compiled
 def _weigh(hazards: Floats, windows: Integers, controls: int, whole: float, lag: float) -> None:
-    """A cue that follows another lies ``lag`` windows further off, and a ramp's score grows with distance."""
+    """Turn each window's hazard into what its score is multiplied by: a loss, or in the cue's own a gain.
+
+    The ``whole`` windows stand in for those that an outcome broke. A cue that follows another lies ``lag``
+    windows further from its controls, and a ramp's score grows with that distance.
+    """
     places = float(windows[PLACE, 0])
-    for index in range(1, controls):
+    for index in range(1, controls + 1):
         place = windows[PLACE, index]
-        hazards[place] = min(hazards[place] * (1 + lag / (places / index - place)) / whole, 1.0)
+        gain, loss = 1 - hazards[place], hazards[place] * (1 + lag / (places / index - place)) / whole
+        hazards[place] = (-loss if place else gain) / max(gain, loss)
         places += place
 
 

@@ -140,7 +140,7 @@ def _aside(group: dict[str, Any]) -> str:
     if group["median_trial_detected"]:
         return f" (detected at a median of trial {cell_text(group['median_trial_detected'])})"
     if 2 * group["tested"] <= group["animals"]:
-        return f" (the outcomes gave nothing to learn; {group['responds']} responded to the cue)"
+        return f" (the cue did not clearly predict anything; {group['responds']} responded to it)"
     return ""
 
 
