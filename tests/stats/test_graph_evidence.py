@@ -80,7 +80,7 @@ def test_the_papers_sizes_match_exact_arithmetic(counts):
 
 
 def test_cues_side_by_side_match_exact_arithmetic():
-    counts = {1: (0, 5), 3: (2, 9), 7: (6, 2), 11: (5, 0), 15: (0, 3), 19: (3, 3)}
+    counts = {1: (0, 5), 3: (2, 9), 7: (3, 2), 11: (3, 0), 15: (0, 3), 19: (2, 3)}
     assert_exact(
         ((1,), (0, 1), (1,), (1,), (1,)), counts, [0.5, 2.0, 0.125, 1.0, 4.0], [3.0, 0.25, 20.0, 1.0, 0.5]
     )
@@ -135,9 +135,9 @@ def test_a_million_observations_match_a_high_precision_integral(alone, cued):
 def test_the_rectified_sum_is_within_its_stated_error():
     """Two weights sum to s with density s up to 1, and half of all sums lie beyond 1."""
     _, log_evidence, _, _ = weigh(((1,), (1,)), {3: (15, 0)}, rectified=True)
-    assert log_evidence[0] == pytest.approx(log(1 / 17 + 1 / 2), abs=2e-3)
+    assert log_evidence[0] == pytest.approx(log(1 / 17 + 1 / 2), abs=1e-3)
     _, log_evidence, _, _ = weigh(((1,), (1,), (1,)), {7: (12, 1)}, rectified=True)
-    assert log_evidence[0] == pytest.approx(log((1 / 15 - 1 / 16) / 2), abs=2e-2)
+    assert log_evidence[0] == pytest.approx(log((1 / 15 - 1 / 16) / 2), abs=1e-3)
 
 
 def links(graphs, log_evidence):

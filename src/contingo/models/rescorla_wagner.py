@@ -15,7 +15,8 @@ class ErrorCorrecting(ByCue, TrialModel):
     alpha: float = parameter(0.3, 0.0001, 1, log=True)
     alpha_context: float = parameter(0.1, 0, 1)
     beta: float = parameter(0.5, 0, 1, free=False)
-    beta_off: float = parameter(0.25, 0.0001, 1, log=True)
+    # It may pass 1, or an animal that acquires slowly could not be fitted as extinguishing fast.
+    beta_off: float = parameter(0.25, 0.001, 50, log=True)
     asymptote: float = parameter(1.0, 0.01, 100, log=True, free=False)
 
 

@@ -20,9 +20,9 @@ def panels(
     titles: Sequence[str], *, columns: int = 4, height_inches: float = 2.0, **shared: bool
 ) -> tuple["Figure", list[Any]]:
     """One titled panel for each title, in rows."""
-    columns = min(columns, max(len(titles), 2))
+    columns = min(columns, len(titles))
     rows = -(-len(titles) // columns)
-    figure = new_figure(min(9.5, 3.2 * columns), height_inches * rows + 0.5)
+    figure = new_figure(min(9.5, 3.2 * max(columns, 2)), height_inches * rows + 0.5)
     axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()  # type: ignore[call-overload]
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(short(title))
