@@ -81,11 +81,8 @@ def test_users_text_stays_text(tmp_path):
     assert main(["analyze", str(study), "--out", str(out), "--figures"]) == 0
     assert "<script" not in (out / "report.html").read_text(encoding="utf-8")
     assert "\n'=1+1," in (out / "pavlovian" / "subjects.csv").read_text()
-    sheet = (
-        CalamineWorkbook.from_path(out / "tables.xlsx", load_merged_cells=False)
-        .get_sheet_by_name("pavlovian subjects")
-        .to_python()
-    )
+    book = CalamineWorkbook.from_path(out / "tables.xlsx")
+    sheet = book.get_sheet_by_name("pavlovian subjects", load_merged_cells=False).to_python()
     assert sorted(row[0] for row in sheet[1:]) == sorted(names)
     figures = out / "figures" / "pavlovian" / "animals"
     assert [len(list(figures.rglob(f"*.{kind}"))) for kind in ("svg", "pdf", "csv")] == [6, 6, 6]

@@ -48,4 +48,8 @@ def _inline_svg(chart: Chart, number: int) -> Markup:
     """Matplotlib escapes the text. Its identifiers repeat between figures, so each gets a prefix."""
     svg = render(chart, "svg").decode()
     svg = re.sub(r"<metadata>.*?</metadata>|<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    return Markup(re.sub(r'(<[^<>]*?(?: id="|href="#|url\(#))', rf"\1f{number}-", svg))
+    # Every second part is the text of a label, which must stay as it is.
+    parts = re.split(r"(>[^<]*</text>)", svg)
+    for mark in (' id="', 'href="#', "url(#"):
+        parts[::2] = [part.replace(mark, f"{mark}f{number}-") for part in parts[::2]]
+    return Markup("".join(parts))

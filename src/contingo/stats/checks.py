@@ -18,7 +18,7 @@ def floats(values: ArrayLike, name: str = "the values") -> Floats:
 
 def require(good: Any, values: Floats, rule: str) -> None:
     """Refuse the first value that is not good."""
-    if not np.all(good):
+    if not np.asarray(good).all():
         index = int(np.argmin(good))
         place = f" at position {index + 1}" if np.ndim(good) else ""
         raise InputError(f"{rule}, but found {np.broadcast_to(values, np.shape(good)).flat[index]:g}{place}.")
@@ -27,8 +27,10 @@ def require(good: Any, values: Floats, rule: str) -> None:
 def between(values: ArrayLike, name: str, low: float = 0, high: float = np.inf) -> Floats:
     """Numbers from ``low`` to ``high``. A missing value (NaN) passes, and gives a missing result."""
     numbers = floats(values, name)
-    limits = f"{low:g} or more" if high == np.inf else f"from {low:g} to {high:g}"
-    require(~((numbers < low) | (numbers > high)), numbers, f"{name} must be {limits}")
+    outside = numbers < low if high == np.inf else (numbers < low) | (numbers > high)
+    if np.count_nonzero(outside):
+        limits = f"{low:g} or more" if high == np.inf else f"from {low:g} to {high:g}"
+        require(~outside, numbers, f"{name} must be {limits}")
     return numbers
 
 

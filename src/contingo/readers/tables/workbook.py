@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Collection
 from functools import reduce
@@ -24,10 +23,12 @@ def read_sheet(path: Path, expected: Collection[str], wanted: str | None) -> Tex
     from python_calamine import CalamineWorkbook
 
     _refuse_oversize(path)
-    with warnings.catch_warnings(action="ignore"):
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-        chosen = [name for name in workbook.sheet_names if not wanted or name.casefold() == wanted.casefold()]
-        sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in chosen}
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+    chosen = [name for name in workbook.sheet_names if not wanted or name.casefold() == wanted.casefold()]
+    sheets = {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        for name in chosen
+    }
     if not chosen:
         raise InputError(f"there is no sheet {wanted!r}. {suggest(str(wanted), workbook.sheet_names)}")
     heads = {

@@ -128,6 +128,10 @@ def _draw(
     both.set(title="nDKL of behaviour", xlabel="nDKL of stimulus (nats)")
     for axes in (rates, published, calibrated, both):
         axes.locator_params(nbins=3)
+    for axes in figure.axes:
+        # Placed by hand, since finding room for them lays out every tick twice more.
+        axes.xaxis.set_label_coords(0.5, -0.19)
+        axes.yaxis.set_label_coords(-0.18 * len(rows), 0.5)
     return figure
 
 
