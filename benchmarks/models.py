@@ -1,4 +1,7 @@
-"""The learning models' speed on one core: exact integrals, kernels, whole calls and fits."""
+"""The learning models' speed: exact integrals, kernels, whole calls and fits.
+
+Run it on one core, as with ``taskset -c 0``: process time counts every thread, idle ones that spin included.
+"""
 
 import time
 import tomllib
@@ -20,13 +23,13 @@ FOUR_CUES = "!{0}AB+/{0}BC-/{0}CD+/{0}AD-"
 
 
 def seconds(work, calls=1, runs=5):
-    """The least time for one call. Idle BLAS threads spin, so process time would count more than one core."""
+    """The least process time for one call, after a run that warms the caches."""
     times = []
     for _ in range(runs + 1):
-        start = time.thread_time()
+        start = time.process_time()
         for _ in range(calls):
             work()
-        times.append((time.thread_time() - start) / calls)
+        times.append((time.process_time() - start) / calls)
     return min(times[1:])
 
 
@@ -34,9 +37,9 @@ def monte_carlo_s(likelihoods, draws=1_000_000):
     """The time that uniform draws need to bring each integral's standard error to 0.1%."""
     random, total = np.random.default_rng(0), 0.0
     for weights, likelihood in likelihoods:
-        start = time.thread_time()
+        start = time.process_time()
         values = likelihood(*random.random((weights, draws)))
-        total += (time.thread_time() - start) / draws * (values.std() / values.mean() / 0.001) ** 2
+        total += (time.process_time() - start) / draws * (values.std() / values.mean() / 0.001) ** 2
     return total
 
 
@@ -92,7 +95,7 @@ def whole_calls():
     design = {"groups": {"g": ["10A+/10-", "10AB+/10A-"]}}
     table = simulate(design, {"rescorla_wagner": {"alpha": 0.5}})["predictions"]
     observed = table.select("trial", "cues", value=np.random.default_rng(0).normal(table["prediction"], 0.05))
-    taken = seconds(lambda: compare(design, "rescorla_wagner", observed=observed, workers=1))
+    taken = seconds(lambda: compare(design, "rescorla_wagner", observed=observed, workers=1), runs=30)
     show("compare, 3 parameters on 40 trials: ms", taken * 1e3, 35, "budget", "at most 1")
     models = list(tomllib.loads(SERIES.read_text())["models"])
     taken = seconds(lambda: compare(SERIES, workers=1), runs=1)

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from contingo.common.errors import InputError
 from contingo.stats import graph_evidence as module
 from contingo.stats.graph_evidence import Causes, graph_evidence
 
@@ -153,6 +154,21 @@ def test_sampling_agrees_with_quadrature_within_its_stated_error(monkeypatch):
     _, sampled, _, error = weigh(choices, counts)
     assert 0 < error < 0.004
     assert links(graphs, sampled) == pytest.approx(links(graphs, exact), abs=3 * error)
+
+
+def test_sampling_follows_the_ridge_between_background_and_context(monkeypatch):
+    choices, counts = ((1,), *[(0, 1)] * 3), {1: (0, 5), 3: (400, 1600), 7: (230, 770), 11: (500, 500)}
+    graphs, exact, _, _ = weigh(choices, counts)
+    monkeypatch.setattr(module, "summed_evidence", lambda *_: (np.full((1, 8), np.nan), np.zeros((1, 8, 4))))
+    _, sampled, _, error = weigh(choices, counts)
+    assert 0 < error < 0.004
+    assert links(graphs, sampled) == pytest.approx(links(graphs, exact), abs=3 * error)
+
+
+def test_what_cannot_be_sampled_well_is_refused():
+    counts = {1: (0, 5), 3: (1000, 9000)} | {3 | 3 << (2 + 2 * pair): (50_000, 50_000) for pair in range(2)}
+    with pytest.raises(InputError, match="too tangled"):
+        weigh(((1,),) * 6, counts)
 
 
 def test_eight_cues_are_within_the_stated_error():

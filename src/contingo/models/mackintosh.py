@@ -16,6 +16,8 @@ class Mackintosh(ErrorCorrecting):
 
     by_cue: ClassVar[tuple[str, ...]] = ("alpha", "theta", "alpha_min", "alpha_max")
 
+    # Alpha moves between fixed limits, so beta shows apart from it.
+    beta: float = parameter(0.5, 0.001, 1, log=True)
     theta: float = parameter(0.3, 0, 1)
     alpha_min: float = parameter(0.05, 0, 1, free=False)
     alpha_max: float = parameter(1.0, 0, 1, free=False)

@@ -10,7 +10,7 @@ from contingo.models.observations import Observations
 
 
 class ErrorCorrecting(ByCue, TrialModel):
-    """The rates of a delta rule. Only the product of alpha and beta shows, so fits keep ``beta`` fixed."""
+    """The rates of a delta rule. Only the product of alpha and beta shows, so ``beta`` is not fitted."""
 
     alpha: float = parameter(0.3, 0.0001, 1, log=True)
     alpha_context: float = parameter(0.1, 0, 1)
@@ -45,19 +45,18 @@ def _learn(
 ) -> Floats:
     alpha_absent, beta, beta_off, asymptote = rates
     weights, absent, predictions = np.zeros(len(alpha)), np.zeros(len(alpha)), np.empty(len(outcome))
+    gains, error = np.zeros(len(alpha)), 0.0
     for step in range(len(outcome)):
-        # Products in place of branches: shuffled trials would defeat the processor's guesses.
-        total = 0.0
+        # For speed, one pass over the cues both learns from the step before and predicts this one.
+        total, rate = 0.0, teaches[step] * (beta if outcome[step] > 0 else beta_off)
         for cue in range(len(alpha)):
-            total += weights[cue] * present[step, cue]
+            weight, here = weights[cue] + gains[cue] * error, 1.0 * present[step, cue]
+            weights[cue], gains[cue] = weight, rate * alpha[cue] * here
+            total += weight * here
+            if alpha_absent:
+                gains[cue] += rate * absent[cue] * (1 - here)
+                absent[cue] = min(absent[cue], alpha_absent * here * teaches[step])
             if len(history):
-                history[step, cue] = weights[cue]
-        predictions[step] = total
-        if teaches[step]:
-            rate, error = beta if outcome[step] > 0 else beta_off, asymptote * outcome[step] - total
-            for cue in range(len(alpha)):
-                weights[cue] += rate * alpha[cue] * present[step, cue] * error
-                if alpha_absent:
-                    weights[cue] += rate * absent[cue] * (not present[step, cue]) * error
-                    absent[cue] = alpha_absent if present[step, cue] else absent[cue]
+                history[step, cue] = weight
+        predictions[step], error = total, asymptote * outcome[step] - total
     return predictions

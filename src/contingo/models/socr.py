@@ -24,7 +24,7 @@ class SOCR(ByCue, TrialModel):
     salience_context: float = parameter(0.15, 0, 1)
     salience_outcome: float = parameter(0.5, 0, 1, free=False)
     asymptote: float = parameter(1.0, 0.01, 100, log=True, free=False)
-    k1: float = parameter(0.22, 0, 1)
+    k1: float = parameter(0.22, 0.001, 50, log=True)
     k2: float = parameter(0.56, 0, 1)
     k3: float = parameter(0.46, 0, 1)
     order: Literal[1, 2] = 1
@@ -88,7 +88,7 @@ def _learn(
                     gap = asymptote[target] * size - links[cue, target]
                     links[cue, target] += salience[cue] * salience[target] * gap
                 else:
-                    links[cue, target] *= 1 - salience[cue] * k1[target]
+                    links[cue, target] *= max(1 - salience[cue] * k1[target], 0.0)
         for cue in range(cues):
             for other in range(cues if present[step, cue] else 0):
                 for target in range(0 if order == 2 else us, cues + 1):

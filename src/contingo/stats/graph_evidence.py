@@ -105,7 +105,7 @@ def graph_evidence(
                 log_evidence[row, graph], means[row, graph] = counts.quadrature(graphs[graph])
         elif separately is None:
             odds = np.zeros(len(causes.a)) if log_odds is None else log_odds[row]
-            sampled = sample_graphs(counts.log_likelihood, causes.choices, causes.a, causes.b, odds)
+            sampled = counts.sample(causes.choices, odds)
             log_evidence[row, left], means[row, left], error[row] = (
                 sampled[0][left],
                 sampled[1][left],
@@ -114,7 +114,7 @@ def graph_evidence(
         else:
             for graph in left[separately[left]]:
                 only = [(int(link),) for link in graphs[graph]]
-                sampled = sample_graphs(counts.log_likelihood, only, causes.a, causes.b, 0 * causes.a)
+                sampled = counts.sample(only, 0 * causes.a)
                 log_evidence[row, graph], means[row, graph] = sampled[0][0], sampled[1][0]
                 error[row] = max(error[row], sampled[2])
     return Evidence(log_evidence, means, error)
@@ -144,6 +144,12 @@ class _Counts:
                 total = total + outcomes * np.log(chance) if outcomes else total
                 total = total + blanks * np.log1p(-np.minimum(chance, 1)) if blanks else total
         return total
+
+    def sample(self, choices: Sequence[tuple[int, ...]], log_odds: Floats) -> tuple[Floats, Floats, float]:
+        paired = not self.causes.leak and self.outcomes @ self.present[:, 1] > 0.9 * self.outcomes.sum()
+        return sample_graphs(
+            self.log_likelihood, choices, self.causes.a, self.causes.b, log_odds, bool(paired)
+        )
 
     def _either(self, chance: Any, weight: Any) -> Any:
         return np.minimum(chance + weight, 1) if self.causes.rectified else chance + weight * (1 - chance)

@@ -6,6 +6,7 @@ posterior.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from contingo.common.arrays import Floats, Integers
+from contingo.common.errors import InputError
 from contingo.stats.noisy_or import log_beta
 
 DEGREES = 5
@@ -21,25 +23,41 @@ TUNING_POINTS = 4096
 TUNING_ROUNDS = 12
 POINTS = (2**14, 2**16, 2**18)
 WANTED_ERROR = 0.004
+# Beyond this, too few points count for the standard error itself to be trusted.
+MOST_ERROR = 0.01
 
 LogLikelihood = Callable[[Sequence[Any], Sequence[Any]], Any]
 
 
 def sample_graphs(
-    log_likelihood: LogLikelihood, choices: Sequence[tuple[int, ...]], a: Floats, b: Floats, log_odds: Floats
+    log_likelihood: LogLikelihood,
+    choices: Sequence[tuple[int, ...]],
+    a: Floats,
+    b: Floats,
+    log_odds: Floats,
+    paired: bool,
 ) -> tuple[Floats, Floats, float]:
-    """Each graph's log evidence and mean weights, and the largest standard error of a link or mean weight."""
-    sampler = _Sampler(log_likelihood, choices, a, b, log_odds)
+    """Each graph's log evidence and mean weights, and the largest standard error of a link or mean weight.
+
+    Causes 0 and 1 are ``paired`` if they nearly always act together. The data then fix only their joint
+    effect, a ridge that independent proposals would miss.
+    """
+    sampler = _Sampler(log_likelihood, choices, a, b, log_odds, paired)
     for round_number in range(TUNING_ROUNDS):
         if sampler.tune() and round_number >= 2:
             break
     for points in POINTS:
-        kinds, links, logits, log_ratios = sampler.draw(points)
+        kinds, links, _, weights, log_ratios = sampler.draw(points)
         ratios = np.exp(log_ratios - log_ratios.max())
-        weights = np.abs(links) / (1 + np.exp(-logits))
         error = _standard_error(np.vstack([links > 0, links < 0, weights]), ratios)
         if error < WANTED_ERROR:
             break
+    if error > MOST_ERROR:
+        raise InputError(
+            "these cues are too tangled, over this many trials, to weigh their graphs: the standard error "
+            f"is {error:.2g}, and the limit is {MOST_ERROR}. Use fewer trials or cues, or leave this model "
+            "out."
+        )
     sizes = [len(kinds) for kinds in choices]
     graph = np.ravel_multi_index(tuple(kinds), sizes)
     mass = np.bincount(graph, ratios, prod(sizes))
@@ -50,48 +68,60 @@ def sample_graphs(
     return log_evidence, means / np.maximum(mass, 1e-300)[:, None], error
 
 
+@dataclass
 class _Sampler:
-    def __init__(
-        self,
-        log_likelihood: LogLikelihood,
-        choices: Sequence[tuple[int, ...]],
-        a: Floats,
-        b: Floats,
-        log_odds: Floats,
-    ) -> None:
-        self.log_likelihood, self.choices, self.a, self.b, self.log_odds = (
-            log_likelihood,
-            choices,
-            a,
-            b,
-            log_odds,
-        )
+    log_likelihood: LogLikelihood
+    choices: Sequence[tuple[int, ...]]
+    a: Floats
+    b: Floats
+    log_odds: Floats
+    paired: bool
+
+    def __post_init__(self) -> None:
+        choices, a, b = self.choices, self.a, self.b
         self.chances = [np.full(len(kinds), 1 / len(kinds)) for kinds in choices]
         self.centres = [np.full(len(kinds), np.log(a[i] / b[i])) for i, kinds in enumerate(choices)]
         self.spreads = [np.full(len(kinds), np.sqrt(2 / a[i] + 2 / b[i])) for i, kinds in enumerate(choices)]
 
-    def draw(self, points: int) -> tuple[Integers, Integers, Floats, Floats]:
-        """By cause and point: the choice's index, the link and the weight's logit. Then the log ratios."""
+    def draw(self, points: int) -> tuple[Integers, Integers, Floats, Floats, Floats]:
+        """By cause and point: the choice's index, the link, the logit and the weight. Then the log ratios."""
         uniforms, deviates, log_densities = _points(len(self.choices), points)
         kinds, links = np.empty((2, *uniforms.shape), dtype=np.int64)
         logits, log_ratios = np.empty(uniforms.shape), np.zeros(points)
-        producing, preventing = [], []
         for cause, choices in enumerate(self.choices):
             kind = kinds[cause] = np.searchsorted(np.cumsum(self.chances[cause])[:-1], uniforms[cause])
-            link = links[cause] = np.array(choices)[kind]
+            links[cause] = np.array(choices)[kind]
             logit = self.centres[cause][kind] + self.spreads[cause][kind] * deviates[cause]
-            logits[cause] = logit = logit.clip(-600, 600)
-            weight, a, b = 1 / (1 + np.exp(-logit)), self.a[cause], self.b[cause]
-            log_prior = (a + b) * np.log(weight) - b * logit - log_beta(a, b) + self.log_odds[cause]
-            log_ratios += (link != 0) * (log_prior - log_densities[cause] + np.log(self.spreads[cause])[kind])
+            logits[cause] = logit.clip(-300, 300)
+            log_density = log_densities[cause] - np.log(self.spreads[cause])[kind]
+            log_ratios += (links[cause] != 0) * (self.log_odds[cause] - log_density)
             log_ratios -= np.log(self.chances[cause])[kind]
-            producing.append(weight * (link > 0))
-            preventing.append(weight * (link < 0) if -1 in choices else 0.0)
-        return kinds, links, logits, log_ratios + self.log_likelihood(producing, preventing)
+        linked, log_w = links != 0, -np.log1p(np.exp(-logits))
+        log_q = log_w - logits
+        log_ratios += (linked * (log_w + log_q)).sum(axis=0)
+        if self.paired:
+            # The first number is now the two weights' noisy-OR, and the second is the context's share of it.
+            both = links[1] > 0
+            (total, share), (rest, other_share) = log_w[:2, both], log_q[:2, both]
+            context_q = np.logaddexp(rest, total + other_share)
+            log_w[:2, both] = total + other_share - context_q, total + share
+            log_q[:2, both] = rest - context_q, context_q
+            log_ratios[both] += total - context_q
+        for cause, (a, b) in enumerate(zip(self.a, self.b, strict=True)):
+            log_ratios += linked[cause] * ((a - 1) * log_w[cause] + (b - 1) * log_q[cause] - log_beta(a, b))
+        weights = linked * np.exp(log_w)
+        preventing = [weights[i] * (links[i] < 0) if -1 in own else 0.0 for i, own in enumerate(self.choices)]
+        return (
+            kinds,
+            links,
+            logits,
+            weights,
+            log_ratios + self.log_likelihood(list(weights * (links > 0)), preventing),
+        )
 
     def tune(self) -> bool:
         """Move the proposals towards the posterior, and say whether they could go all the way."""
-        kinds, _, logits, log_ratios = self.draw(TUNING_POINTS)
+        kinds, _, logits, _, log_ratios = self.draw(TUNING_POINTS)
         for halvings in range(40):  # Flatten the ratios until enough points count.
             ratios = np.exp((log_ratios - log_ratios.max()) * 0.6**halvings)
             ratios /= ratios.sum()
