@@ -95,7 +95,10 @@ def bet_on_trials(
                     score = _score(windows, measure, controls)
                     recent = _total(history, PRE_CUE + 2 * measure) / known
                     lasting = history[PRE_CUE + 2 * measure + 1, slot - 1]
-                    bet, against = _less_ramp(score, recent, lasting), _less_ramp(-score, -recent, -lasting)
+                    # Early on, a ramp may have hidden itself by chance.
+                    error = _spread(history, PRE_CUE + 2 * measure, known) / np.sqrt(earlier + trial)
+                    bet = _less_ramp(score, max(recent, lasting + error / 2))
+                    against = _less_ramp(-score, max(-recent, error / 2 - lasting))
                     _stake(factors, net, measure, trial, stakes, bet, against)
             else:
                 _fill_hazards(hazards, windows[PLACE, 0], history, slot, known, length)
@@ -125,8 +128,8 @@ def _score(windows: Integers, measure: int, window: int) -> float:
 
 
 @compiled
-def _less_ramp(score: float, recent: float, lasting: float) -> float:
-    allowance = RAMP_ALLOWANCE * max(recent, lasting, 0.0)
+def _less_ramp(score: float, pre_cue_score: float) -> float:
+    allowance = RAMP_ALLOWANCE * max(pre_cue_score, 0.0)
     return (score - allowance) / (1 + allowance)
 
 
@@ -196,6 +199,14 @@ def _longest_clean(outcomes: Integers, passed: int, start: int, end: int, after:
         longest = max(longest, outcomes[passed] - clean)
         clean, passed = outcomes[passed] + after, passed + 1
     return max(longest, end - clean)
+
+
+@compiled
+def _spread(history: Floats, row: int, known: int) -> float:
+    squares = 0.0
+    for slot in range(REMEMBERED):
+        squares += history[row, slot] ** 2
+    return float(np.sqrt(squares / known))
 
 
 @compiled
