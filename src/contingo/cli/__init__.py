@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -15,6 +16,10 @@ from contingo.common.errors import InputError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    # The matrices are small, so more BLAS threads only spin. And drawing makes objects so fast that frequent
+    # collections cost a tenth of a run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
     app = App(name="contingo", help=contingo.__doc__, help_format="plaintext", result_action="return_value")
     for module in pkgutil.iter_modules(commands.__path__):
         app.command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))

@@ -25,3 +25,7 @@ def show_results(results: "Results", report: Path) -> None:
         counts = ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items()))
         say(f"Notes ({counts}): {report.with_name('notes.csv')}")
     say(f"Report: {report}")
+
+
+def write_and_show(results: "Results", out: Path, figures: bool) -> None:
+    show_results(results, results.write(out, figures=figures))

@@ -8,7 +8,7 @@ import polars as pl
 
 from contingo.analyses.findings import Findings
 from contingo.common.errors import InputError, suggest
-from contingo.common.parallel import parallel_map
+from contingo.common.parallel import Workers, parallel_map
 from contingo.fitting.bootstrap import refit, resampled_unit
 from contingo.fitting.fit import Data, Fit, Fitter
 from contingo.fitting.observed import Observed
@@ -40,7 +40,7 @@ def compare_models(
     observed: Sequence[Observed],
     models: Mapping[str, Model],
     settings: CompareSettings,
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> Findings:
     """The tables ``comparison``, ``parameters`` and ``fitted``, and those that the settings add."""
     units = _units(observed, settings)
@@ -195,7 +195,7 @@ def _parameters(job: Job, outcome: Outcome) -> Iterator[tuple[Any, ...]]:
 
 
 def _intervals(
-    fitters: list[tuple[Fitter, Fit]], parameters: pl.DataFrame, resamples: int, workers: int | None
+    fitters: list[tuple[Fitter, Fit]], parameters: pl.DataFrame, resamples: int, workers: Workers
 ) -> pl.DataFrame:
     """The 2.5% and 97.5% points of each fitted parameter."""
     jobs = [(fitter, fit, number) for fitter, fit in fitters for number in range(resamples)]

@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from contingo.common.arrays import Floats
-from contingo.common.parallel import parallel_map
+from contingo.common.parallel import Workers, parallel_map
 from contingo.fitting.fit import Fit, Fitter
 from contingo.fitting.link import Link, Values
 
 Fitted = Mapping[str, tuple[Fitter, Fit]]
 
 
-def recover(units: Sequence[Fitted], repeats: int, workers: int | None) -> dict[str, pl.DataFrame]:
+def recover(units: Sequence[Fitted], repeats: int, workers: Workers) -> dict[str, pl.DataFrame]:
     """The tables ``model_recovery`` and ``parameter_recovery``. Repeats take the ``units`` (animals) in turn.
 
     Model recovery simulates each model at its fitted values. Parameter recovery draws the truth from the

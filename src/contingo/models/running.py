@@ -9,7 +9,7 @@ import polars as pl
 from contingo.analyses.findings import Findings
 from contingo.common.arrays import Booleans, Floats
 from contingo.common.errors import InputError, suggest
-from contingo.common.parallel import parallel_map
+from contingo.common.parallel import Workers, parallel_map
 from contingo.models.by_cue import ByCue
 from contingo.models.experience import Experience
 from contingo.models.model import Learned, Model
@@ -69,7 +69,7 @@ def run_models(
     models: Mapping[str, Model],
     *,
     probes_only: bool = False,
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> Findings:
     """The tables ``predictions`` and ``states``, for every trial or for the probes."""
     wanted = experience.probe if probes_only else np.ones(len(experience.probe), dtype=bool)

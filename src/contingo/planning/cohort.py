@@ -8,7 +8,7 @@ import numpy as np
 
 from contingo.analyses.pavlovian import analyze_pavlovian
 from contingo.common.arrays import Floats, Integers
-from contingo.common.parallel import parallel_map
+from contingo.common.parallel import Workers, parallel_map
 from contingo.designs.design import Design
 from contingo.designs.protocol import OUTCOME, design_record
 from contingo.designs.responders import add_responses
@@ -38,7 +38,7 @@ def trials_to_simulate(expected: list[Expectation], settings: PlanSettings) -> i
 
 
 def simulate_cohort(
-    design: Design, expected: Expectation, trials: int, settings: PlanSettings, workers: int | None
+    design: Design, expected: Expectation, trials: int, settings: PlanSettings, workers: Workers
 ) -> Cohort:
     """The group's training runs over and over until the cue has had ``trials`` trials.
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from contingo.analyses.findings import Findings
 from contingo.common.errors import InputError, suggest
+from contingo.common.parallel import Workers
 from contingo.designs.design import Design, Timing
 from contingo.models.model import Model
 from contingo.planning.cohort import simulate_cohort, trials_to_simulate
@@ -24,7 +25,7 @@ def forecast(
     models: Mapping[str, Model],
     settings: PlanSettings,
     baseline: bool | None,
-    workers: int | None,
+    workers: Workers,
 ) -> Findings:
     """The table ``protocols``, then those on power, and with several models those on telling them apart."""
     design = design.model_copy(update={"timing": Timing(interval="exponential").changed_by(design.timing)})

@@ -9,7 +9,7 @@ import polars as pl
 from contingo.analyses.findings import Findings
 from contingo.common.arrays import Floats
 from contingo.common.errors import InputError
-from contingo.common.parallel import parallel_map
+from contingo.common.parallel import Workers, parallel_map
 from contingo.fitting.search import even_points
 from contingo.models.model import Model
 from contingo.models.running import Runner, cautions
@@ -21,7 +21,7 @@ MOST_SAMPLES = 100_000
 
 
 def tabulate(
-    effects: Mapping[str, Effect], models: Mapping[str, Model], samples: int, workers: int | None
+    effects: Mapping[str, Effect], models: Mapping[str, Model], samples: int, workers: Workers
 ) -> Findings:
     """The tables ``phenomena`` and ``predictions``. ``samples`` settings cover the free parameters."""
     if not 0 <= samples <= MOST_SAMPLES:

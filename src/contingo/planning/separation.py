@@ -10,7 +10,7 @@ import polars as pl
 
 from contingo.common.arrays import Floats
 from contingo.common.errors import InputError, suggest
-from contingo.common.parallel import parallel_map
+from contingo.common.parallel import Workers, parallel_map
 from contingo.designs.design import Design
 from contingo.designs.protocol import design_record
 from contingo.fitting.fit import Data, Fitter
@@ -30,7 +30,7 @@ def separation_tables(
     models: Mapping[str, Model],
     settings: PlanSettings,
     baseline: bool | None,
-    workers: int | None,
+    workers: Workers,
 ) -> dict[str, pl.DataFrame]:
     """``separation`` has each candidate's ordered pairs of models, and ``candidates`` its worst pair.
 

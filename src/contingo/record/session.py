@@ -50,7 +50,9 @@ class Session:
         for name, times in [("spans", self.spans.ravel()), *self.events.items()]:
             # Written so that NaN fails too.
             if len(times) and not (
-                times[0] > -MOST_SECONDS and times[-1] < MOST_SECONDS and (times[1:] >= times[:-1]).all()
+                times[0] > -MOST_SECONDS
+                and times[-1] < MOST_SECONDS
+                and np.count_nonzero(times[1:] >= times[:-1]) == len(times) - 1
             ):
                 raise InputError(
                     f"session {self.name}: the times of {name!r} must be sorted seconds below "

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from contingo.common.errors import InputError
+from contingo.common.parallel import Workers
 from contingo.designs.protocol import design_record
 from contingo.fitting.comparison import compare_models
 from contingo.fitting.observed import read_observed
@@ -18,7 +19,7 @@ from contingo.study.modelled import is_study, modelled_study
 
 
 def compare(
-    source: Source, models: ModelChoice | None = None, *, observed: Any = None, workers: int | None = None
+    source: Source, models: ModelChoice | None = None, *, observed: Any = None, workers: Workers = None
 ) -> Results:
     """Fit models and rank them: the tables ``comparison``, ``parameters`` and ``fitted``.
 

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from contingo.common.errors import InputError, suggest
+from contingo.common.parallel import Workers
 from contingo.models.catalogue import ModelChoice, choose_models
 from contingo.planning.effect import Effect
 from contingo.planning.phenomena import CATALOGUE, tabulate
@@ -19,7 +20,7 @@ def phenomena(
     effects: Iterable[Source] | Source | None = None,
     add: Iterable[Source] | Source = (),
     samples: int = 32,
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> Results:
     """Which model shows which effect: the tables ``phenomena``, ``predictions`` and ``effects``.
 

@@ -1,5 +1,6 @@
 """A design file's protocols, before any animal is run."""
 
+from contingo.common.parallel import Workers
 from contingo.fitting.settings import CompareSettings
 from contingo.models.catalogue import ModelChoice, choose_models
 from contingo.planning.forecast import forecast
@@ -9,7 +10,7 @@ from contingo.report.results import Results
 from contingo.study.design_file import DesignFile, Source, opened, titled
 
 
-def plan(source: Source, models: ModelChoice | None = None, *, workers: int | None = None) -> Results:
+def plan(source: Source, models: ModelChoice | None = None, *, workers: Workers = None) -> Results:
     """What a protocol should yield, and the animals and trials that it needs. See docs/planning.md.
 
     The tables are ``protocols``, ``power`` and ``needs``, and with two models ``separation`` and

@@ -1,5 +1,6 @@
 """Models run on a design, or on what real animals were shown."""
 
+from contingo.common.parallel import Workers
 from contingo.designs.protocol import design_record
 from contingo.models.catalogue import ModelChoice, choose_models
 from contingo.models.experience import experience_of
@@ -11,15 +12,20 @@ from contingo.study.design_file import DesignFile, Source, opened, titled
 from contingo.study.modelled import is_study, modelled_study
 
 
-def simulate(source: Source, models: ModelChoice | None = None, *, workers: int | None = None) -> Results:
+def simulate(source: Source, models: ModelChoice | None = None, *, workers: Workers = None) -> Results:
     """Each model's prediction on every trial, and its inner state: the tables ``predictions`` and ``states``.
 
     ``source`` is a design file or a study file, or the same tables as a dictionary. ``models`` picks from or
-    replaces its ``[models.NAME]`` tables, and with neither, every model runs.
+    replaces its ``[models.NAME]`` tables, and with neither, every model runs. A design with an ``[operant]``
+    or ``[choice]`` table instead simulates animals, and gives their analysis.
 
     >>> simulate({"groups": {"paired": ["3T+", "#T #"]}}, "slm")["predictions"]
     """
     with opened(source) as (tables, file):
+        if not is_study(tables) and tables.keys() & {"operant", "choice"}:
+            from contingo.study.behaving import simulate_behaviour
+
+            return simulate_behaviour(tables, file)
         chosen = choose_models(models, tables.get("models"))
         if is_study(tables):
             record, pavlovian = modelled_study(tables, file)

@@ -2,18 +2,15 @@ from datetime import datetime
 from pathlib import Path
 
 import contingo
+from contingo.cli.options import RESULTS, Out
 from contingo.cli.printing import say
 
 
-def watch(study: Path, *, out: Path = Path("results"), every_s: float = 2.0) -> None:
+def watch(study: Path, *, out: Out = RESULTS, every_s: float = 2.0) -> None:
     """Keep the results current while files arrive or grow, and say when an animal's evidence suffices.
 
     Parameters
     ----------
-    study
-        The study file.
-    out
-        The folder for the results.
     every_s
         Seconds between looks at the files.
     """
