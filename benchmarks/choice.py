@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from rates_and_times import cpu_s, show
+from measuring import cpu_s, show
 from scipy import signal, stats
 
 from contingo import Record, Session, Subject

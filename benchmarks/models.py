@@ -8,7 +8,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
-from rates_and_times import show
+from measuring import show
 
 from contingo.designs.protocol import design_record
 from contingo.models.experience import experience_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from rates_and_times import cpu_s, show
+from measuring import cpu_s, show
 
 from contingo import Record, Session, Subject
 from contingo.analyses.operant import analyze_operant

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from rates_and_times import cpu_s, show
+from measuring import cpu_s, show
 from scipy import signal
 
 from contingo import Record, Subject

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
-from rates_and_times import show
+from measuring import show
 
 from contingo.analyses.pavlovian import analyze_pavlovian
 from contingo.designs.protocol import design_record

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from rates_and_times import cpu_s
+from measuring import cpu_s
 
 from contingo.readers.formats import read_logs
 from contingo.readers.options import ReadOptions

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import polars as pl
-from rates_and_times import show
+from measuring import show
 
 from contingo.models.catalogue import MODELS
 from contingo.study.compare import compare

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from contingo.common.arrays import Floats
 from contingo.stats.checks import between, floats, require, sequence
-from contingo.stats.posterior import Posterior, Value
+from contingo.stats.posterior import Posterior, Value, running_totals
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,9 +51,7 @@ class Beta(Posterior):
 
     def trace(self, data: ArrayLike) -> Self:
         self._require_single()
-        successes = np.cumsum(_outcomes(data))
-        failures = np.arange(1.0, len(successes) + 1)
-        # In place, since fresh memory costs more than the arithmetic.
+        successes, failures = running_totals(_outcomes(data))
         failures -= successes
         failures += self.beta
         successes += self.alpha

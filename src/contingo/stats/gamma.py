@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from contingo.common.arrays import Floats
 from contingo.stats.checks import between, floats, require, sequence
-from contingo.stats.posterior import Posterior, Value
+from contingo.stats.posterior import Posterior, Value, running_totals
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,9 +50,7 @@ class Gamma(Posterior):
 
     def trace(self, data: ArrayLike) -> Self:
         self._require_single()
-        observed = np.cumsum(_waits(data))
-        counts = np.arange(1.0, len(observed) + 1)
-        # In place, since fresh memory costs more than the arithmetic.
+        observed, counts = running_totals(_waits(data))
         observed += self.rate
         counts += self.shape
         return self._unchecked(counts, observed)

@@ -7,11 +7,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from contingo.common.arrays import Floats
 from contingo.common.errors import InputError, suggest
 from contingo.stats.checks import between, floats
 
 # One number for a single posterior, and an array for a trace.
 Value = Any
+
+
+def running_totals(data: Floats) -> Floats:
+    """Rows of sums and of counts, in one block to change in place: fresh memory costs more than arithmetic."""
+    totals = np.empty((2, len(data)))
+    np.cumsum(data, out=totals[0])
+    totals[1] = np.arange(1.0, len(data) + 1)
+    return totals
 
 
 @dataclass(frozen=True, eq=False, repr=False)

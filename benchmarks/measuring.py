@@ -1,0 +1,39 @@
+"""Timing and printing, which the benchmarks share."""
+
+import os
+import subprocess
+import sys
+import time
+
+
+def cpu_s(work):
+    """The least process time of three runs, after one that warms the caches."""
+    times = []
+    for _ in range(4):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times[1:])
+
+
+def show(measure, value, baseline, of_what, target):
+    ratio = f"{value / baseline:.3g}" if baseline else "none"
+    print(
+        f"{measure:<52} {value:7.3g} | {of_what} {baseline:.3g} | ratio {ratio} | target {target}", flush=True
+    )
+
+
+def run_child(*arguments, **environment):
+    """A fresh Python's wall seconds, its peak memory in MB, and what it printed. Linux only."""
+    # The kernel's own count of a child's memory starts from its parent's, so a small process starts it.
+    starter = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    )
+    command = [sys.executable, "-c", starter, sys.executable, *map(str, arguments)]
+    done = subprocess.run(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
+    )
+    *printed, last = done.stdout.splitlines()
+    return *map(float, last.split()), printed

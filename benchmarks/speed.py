@@ -1,0 +1,12 @@
+"""Every timing in docs/speed.md. It takes about twenty minutes; each part also runs on its own."""
+
+import choice
+import features
+import models
+import photometry
+import reading
+import targets
+
+if __name__ == "__main__":
+    for part in (features.main, targets.main, reading.main, models.main, choice.speed, photometry.speed):
+        part()
