@@ -39,7 +39,7 @@ def choice(folder, scale):
 
 def photometry(folder, scale):
     shown = cg.design_record({"groups": {"g": "30T+"}, "animals": animals(scale)})
-    record = cg.with_signals(shown, {"responses": {"T_on": 2}})
+    record = cg.add_signals(shown, {"responses": {"T_on": 2}})
     return table_study(folder, record, '[photometry]\nsignal = "signal"\ncontrol = "control"\ncue = "T_on"')
 
 

@@ -11,7 +11,7 @@ from scipy import signal
 from contingo import Record, Subject
 from contingo.analyses.photometry import analyze_photometry
 from contingo.designs.protocol import design_record
-from contingo.designs.signals import with_signals
+from contingo.designs.signals import add_signals
 from contingo.stats.divergence import DECISIVE_NATS
 from contingo.study.sources import read
 
@@ -25,7 +25,7 @@ SIGNALS = [
 
 
 def simulated(**sensor):
-    return with_signals(
+    return add_signals(
         design_record({"groups": {"a": ["120T+"]}, "timing": {"cue_s": 10, "trial_s": 30}}), sensor
     )
 

@@ -112,15 +112,27 @@ def memory():
         )
 
 
+def report():
+    with TemporaryDirectory() as scratch:
+        study = medpc_study(Path(scratch), pavlovian_record(24))
+        runs = [
+            run_child("-m", "contingo", "analyze", study, "--out", Path(scratch, "out")) for _ in range(5)
+        ]
+    for name, column, budget in [("s", 0, 10), ("MB", 1, 1024)]:
+        median = np.median([run[column] for run in runs])
+        show(f"480 files with two cues to the report: {name}", median, budget, "budget", "at most 1")
+
+
+def recovery(folder):
+    return written(folder, bootstrap(folder, 1).read_text().replace("bootstrap = 30", "recovery = 100"))
+
+
 def cores():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        recovery = lambda: written(
-            folder, bootstrap(folder, 1).read_text().replace("bootstrap = 30", "recovery = 100")
-        )
         for name, call, prepare in [
             ("bootstrap", cg.compare, lambda: bootstrap(folder, 10)),
-            ("recovery", cg.compare, recovery),
+            ("recovery", cg.compare, lambda: recovery(folder)),
             ("power", cg.plan, lambda: power(folder, 8)),
         ]:
             seconds = {}
@@ -133,7 +145,7 @@ def cores():
 
 
 def main(names=()):
-    for measure in (traces, throughput, live, start_up, memory, cores):
+    for measure in (traces, throughput, live, start_up, report, memory, cores):
         if not names or measure.__name__ in names:
             measure()
 

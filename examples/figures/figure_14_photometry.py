@@ -13,7 +13,7 @@ def simulated_trials():
     timing = {"cue_s": 20, "trial_s": 100, "interval": "exponential"}
     record = cg.design_record({"groups": {"mouse": ["40T+"] * 4}, "timing": timing, "animals": 3})
     record = cg.add_responses(record, {"cue_gain": 4, "onset_trial": 50, "growth_trials": 40})
-    record = cg.with_signals(
+    record = cg.add_signals(
         record, {"responses": {"T_on": 1, "T_off": -1}, "onset_trial": 20, "growth_trials": 40}
     )
     behaviour = cg.analyze_pavlovian(record, {"cue": CUE, "outcome": "outcome", "response": "poke"})

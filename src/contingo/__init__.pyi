@@ -14,7 +14,7 @@ from .designs.choosers import choice_record as choice_record
 from .designs.operant import operant_record as operant_record
 from .designs.protocol import design_record as design_record
 from .designs.responders import add_responses as add_responses
-from .designs.signals import with_signals as with_signals
+from .designs.signals import add_signals as add_signals
 from .models.graph_posterior import graph_posterior as graph_posterior
 from .models.kalman import Kalman as Kalman
 from .models.latent_cause import LatentCause as LatentCause

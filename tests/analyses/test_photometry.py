@@ -8,7 +8,7 @@ from contingo import InputError, Record, Session, Signal, Subject
 from contingo.analyses.photometry import analyze_photometry
 from contingo.analyses.photometry.live import PhotometryEvidence
 from contingo.designs.protocol import design_record
-from contingo.designs.signals import with_signals
+from contingo.designs.signals import add_signals
 from contingo.stats.signals import filtered, without_control
 
 SETTINGS = {"signal": "signal", "cue": {"on": "T_on", "off": "T_off"}}
@@ -17,7 +17,7 @@ ONSETS = {"signal": "signal", "cue": "T_on"}
 
 def simulated(sessions=("60T+",), animals=1, cue_s=10, **sensor):
     timing = {"cue_s": cue_s, "trial_s": 25, "interval": "exponential"}
-    return with_signals(
+    return add_signals(
         design_record({"groups": {"a": list(sessions)}, "timing": timing, "animals": animals}), sensor
     )
 

@@ -8,7 +8,7 @@ import pytest
 import contingo as cg
 from contingo.designs.choosers import choice_record
 from contingo.designs.operant import operant_record
-from contingo.designs.signals import with_signals
+from contingo.designs.signals import add_signals
 from contingo.report.page import html_page
 from contingo.study.analyses import Analyses
 
@@ -67,7 +67,7 @@ def test_neural_beside_behavioural_evidence_and_the_studys_own_learning_rate():
         {"groups": groups, "timing": {"cue_s": 10, "interval": "exponential"}, "animals": 2}
     )
     record = cg.add_responses(record, {"cue_gain": 10, "onset_trial": 20})
-    record = with_signals(record, {"responses": {"T_on": 3}, "rate_hz": 10})
+    record = add_signals(record, {"responses": {"T_on": 3}, "rate_hz": 10})
     tables = {
         "pavlovian": {"cue": CUE, "outcome": "outcome", "response": "poke", "sham_draws": 0},
         "photometry": {"signal": "signal", "cue": CUE},

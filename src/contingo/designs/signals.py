@@ -37,7 +37,7 @@ class Sensor(Settings):
     seed: int = Field(0, ge=0)
 
 
-def with_signals(record: Record, sensor: Sensor | Mapping[str, Any]) -> Record:
+def add_signals(record: Record, sensor: Sensor | Mapping[str, Any]) -> Record:
     """The record with the signals ``signal`` and ``control`` in every session."""
     sensor = Sensor.parse(sensor)
     require_events(record, sensor.responses, "responses")

@@ -1,16 +1,19 @@
 """The files that `convert` puts beside an event table: its sessions, trials and signals."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from contingo.common.arrays import NO_TIMES
 from contingo.common.errors import InputError
 from contingo.readers.log import Log
-from contingo.readers.tables.cells import read_table, reading
+from contingo.readers.tables.cells import PART_ROWS, read_table, reading
 from contingo.readers.tables.columns import Key
 from contingo.record import Signal
 
@@ -51,11 +54,8 @@ def restore(logs: list[Log], events: Path) -> list[Log]:
             for key, trials in _trials(side_file(events, "trials"), types):
                 sessions[key][0].trials = trials
         if any(row.get("signals") for _, row in sessions.values()):
-            with reading(signals := side_file(events, "signals")), signals.open("rb") as file:
-                parts = pl.read_parquet(file).partition_by("subject", "session", "signal", as_dict=True)
-            for (*owner, name), samples in parts.items():
+            for (*owner, name), signal in _signals(side_file(events, "signals")):
                 log = sessions[tuple(owner)][0]
-                signal = Signal(samples["time_s"].to_numpy(), samples["value"].to_numpy())
                 log.signals = {**log.signals, name: signal}
     for log in unlisted.values():
         log.note("assumed", f"{path.name} does not list this session, so it runs from 0 to its last event.")
@@ -78,6 +78,19 @@ def _describe(log: Log, row: dict[str, str]) -> None:
         {key.removeprefix(prefix): text for key, text in row.items() if key.startswith(prefix) and text}
         for prefix in ("session.", "subject.")
     )
+
+
+def _signals(path: Path) -> Iterator[tuple[tuple[Any, ...], Signal]]:
+    """Read in batches, since each sample's three labels take more memory than the sample."""
+    parts = defaultdict(list)
+    with reading(path):
+        samples = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
+        for first in range(0, samples.select(pl.len()).collect().item(), PART_ROWS):
+            batch = samples.slice(first, PART_ROWS).collect()
+            for key, part in batch.partition_by("subject", "session", "signal", as_dict=True).items():
+                parts[key].append(part["time_s", "value"].to_numpy().T)
+    for key in list(parts):
+        yield key, Signal(*np.ascontiguousarray(np.hstack(parts.pop(key))))
 
 
 def _trials(path: Path, types: Mapping[Key, str | None]) -> Iterator[tuple[Key, pl.DataFrame]]:

@@ -21,7 +21,7 @@ SENTENCES = {
 
 def methods_section(version: str, analyses: list[str], pavlovian: PavlovianSettings | None) -> Section:
     sentences = [
-        f"Data were analysed with Contingo {version}. Association, contingency and the signed nDKL "
+        f"Data were analysed with Contingo {version}. Association, contingency and the signed nD_KL "
         "statistic follow Gallistel and Latham (2022). Verdicts rest on e-values, which keep their error "
         "rate however often the data are examined (Ville, 1939).",
         *([_pavlovian(pavlovian)] if pavlovian else []),

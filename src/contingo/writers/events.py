@@ -1,14 +1,17 @@
 """A record as the plain event table, with its sessions, trials and signals in files beside it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from contingo.common.arrays import NO_TIMES
 from contingo.common.errors import InputError
@@ -18,6 +21,7 @@ from contingo.record import Record, Session, Subject
 from contingo.writers.tables import as_spreadsheet_text, csv_bytes
 
 EVENT_COLUMNS = {"subject": pl.String, "session": pl.String, "time_s": pl.Float64, "event": pl.String}
+SESSIONS_AT_ONCE = 50
 
 
 def write_events(record: Record, path: str | PathLike[str], *, keep: Collection[Path] = ()) -> list[Path]:
@@ -78,45 +82,42 @@ def _replace(path: Path, writers: dict[Path, Callable[[Path], object]], keep: Co
 
 
 def _write_event_rows(sessions: list[tuple[Subject, Session]], path: Path) -> None:
-    sized = any(session.sizes for _, session in sessions)
     is_csv = path.suffix.lower() == ".csv"
-    empty = pl.LazyFrame(schema=EVENT_COLUMNS | ({"size": pl.Float64} if sized else {}))
-    names = [name for subject, session in sessions for name in (subject.name, session.name, *session.events)]
-    spelling = pl.DataFrame({"name": list(dict.fromkeys(names))}, {"name": pl.String})
-    spelling = spelling.with_columns(safe=as_spreadsheet_text(pl.col("name")) if is_csv else pl.col("name"))
-    safe = dict(spelling.iter_rows())
-    rows = pl.concat(
-        [
-            empty,
-            *(
-                _event_rows(subject, session, safe, sized)
-                for subject, session in sessions
-                if session.event_count
-            ),
-        ]
+    words = (word for subject, session in sessions for word in (subject.name, session.name, *session.events))
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
+    spelt = pl.Series(list(numbers), dtype=pl.String)
+    spelt = pl.select(as_spreadsheet_text(pl.lit(spelt))).to_series() if is_csv else spelt
+    # Each row holds its words as numbers until it is written.
+    spelt, sized = spelt.cast(pl.Enum(spelt)), any(session.sizes for _, session in sessions)
+    batches = (
+        sessions[first : first + SESSIONS_AT_ONCE] for first in range(0, len(sessions), SESSIONS_AT_ONCE)
     )
+    empty = pl.LazyFrame(schema=EVENT_COLUMNS | ({"size": pl.Float64} if sized else {}))
+    rows = pl.concat([empty, *(_event_rows(batch, numbers, spelt, sized) for batch in batches)])
     if is_csv:
         rows.sink_csv(path)
     else:
         rows.sink_parquet(path)
 
 
-def _event_rows(subject: Subject, session: Session, safe: dict[str, str], sized: bool) -> pl.LazyFrame:
-    times = np.concatenate([NO_TIMES, *session.events.values()])
-    order = np.argsort(times, kind="stable")
-    kinds = np.repeat(np.arange(len(session.events), dtype=np.int32), list(map(len, session.events.values())))
-    columns = {"time_s": times[order], "event": kinds[order]}
-    if sized:
-        sizes = (session.sizes.get(name, np.full(len(each), np.nan)) for name, each in session.events.items())
-        columns["size"] = np.concatenate([NO_TIMES, *sizes])[order]
-    names = pl.Series([safe[name] for name in session.events], dtype=pl.String)
-    return pl.LazyFrame(columns, nan_to_null=True).select(
-        pl.lit(safe[subject.name]).alias("subject"),
-        pl.lit(safe[session.name]).alias("session"),
-        "time_s",
-        pl.col("event").replace_strict(list(range(len(names))), names, return_dtype=pl.String),
-        pl.col("^size$"),
-    )
+def _event_rows(
+    sessions: list[tuple[Subject, Session]], numbers: dict[str, int], spelt: pl.Series, sized: bool
+) -> pl.LazyFrame:
+    parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
+    for subject, session in sessions:
+        times = np.concatenate([NO_TIMES, *session.events.values()])
+        order = np.argsort(times, kind="stable")
+        kinds = np.array([numbers[name] for name in session.events], dtype=np.uint32)
+        parts["subject"].append(np.full(len(times), numbers[subject.name], dtype=np.uint32))
+        parts["session"].append(np.full(len(times), numbers[session.name], dtype=np.uint32))
+        parts["time_s"].append(times[order])
+        parts["event"].append(np.repeat(kinds, list(map(len, session.events.values())) or 0)[order])
+        if sized:
+            sizes = (session.sizes.get(name, each * np.nan) for name, each in session.events.items())
+            parts["size"].append(np.concatenate([NO_TIMES, *sizes])[order])
+    rows = pl.DataFrame({name: np.concatenate(part) for name, part in parts.items()}, nan_to_null=True)
+    texts = {name: spelt.gather(rows[name]) for name in ("subject", "session", "event")}
+    return rows.with_columns(**texts).lazy().with_columns(pl.col(list(texts)).cast(pl.String))
 
 
 def _sessions(record: Record, sessions: list[tuple[Subject, Session]]) -> pl.DataFrame:

@@ -22,6 +22,7 @@ from contingo.stats.divergence import ndkl_slope
 from contingo.stats.onset import estimate_onset
 
 DIRECTIONS = {1: "increase", -1: "decrease"}
+MOST_OF_CUE = 0.9
 Row = dict[str, Any]
 
 
@@ -46,6 +47,10 @@ class Case:
             Verdict.of(wealth, settings.alpha) for wealth in (self.expected, self.against, log_total(either))
         )
         self.steady = bool(2 * bets.steady.sum() > np.count_nonzero(bets.window_ticks))
+        shares = (bets.window_ticks / (self.trials.windows.ends - self.trials.windows.starts))[
+            bets.window_ticks > 0
+        ]
+        self.scored_share = float(np.median(shares)) if len(shares) else np.nan
         self.measure = int(np.argmax(self.by_measure.max(axis=1)))
         detected = self.verdict.detected
         self.sign = int(
@@ -76,6 +81,7 @@ class Case:
             "trace_s": float(to_seconds(self.experience.traces[self.cue])),
             "outcomes": int(counts[-1]),
             "trials_scored": int(scored.sum()),
+            "scored_share": self.scored_share,
             "steady_intervals": self.steady,
             "cue_responses": int(behaviour.cue_total[-1]),
             "cue_s": behaviour.cue_total_s[-1],
@@ -129,7 +135,7 @@ class Case:
 
     def remarks(self) -> Iterator[tuple[NoteKind, str]]:
         """What limits this verdict."""
-        ticks, windows = self.bets.window_ticks, self.trials.windows
+        ticks, share = self.bets.window_ticks, self.scored_share
         if unscored := np.count_nonzero(ticks == 0):
             yield (
                 "dropped",
@@ -139,7 +145,7 @@ class Case:
                     "outcome or have no interval to compare with. Every other measure includes them."
                 ),
             )
-        if ticks.any() and (share := np.median((ticks / (windows.ends - windows.starts))[ticks > 0])) < 0.9:
+        if self.scored_share < MOST_OF_CUE:
             yield (
                 "assumed",
                 (

@@ -22,6 +22,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "trace_s": float,
         "predictive": bool,
         **dict.fromkeys(("outcomes", "outcomes_to_acquisition", "trials_scored"), int),
+        "scored_share": float,
         "steady_intervals": bool,
         "opposite": bool,
         "opposite_peak_e_value": float,

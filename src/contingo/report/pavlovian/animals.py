@@ -123,9 +123,9 @@ def _draw(
         published.axhline(sign * DECISIVE_NATS, color=GREY, linewidth=0.7)
     calibrated.axhline(-np.log10(settings.alpha), color=GREY, linewidth=0.7)
     rates.set(title="Responses per s", xlabel="trial", ylim=(0, None))
-    published.set(title="As published: nDKL (nats)", xlabel="trial")
+    published.set(title="As published: nD_KL (nats)", xlabel="trial")
     calibrated.set(title="Calibrated: log10 e-value", xlabel="trial")
-    both.set(title="nDKL of behaviour", xlabel="nDKL of stimulus (nats)")
+    both.set(title="nD_KL of behaviour", xlabel="nD_KL of stimulus (nats)")
     for axes in (rates, published, calibrated, both):
         axes.locator_params(nbins=3)
     for axes in figure.axes:

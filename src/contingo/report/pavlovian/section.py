@@ -7,6 +7,7 @@ import polars as pl
 
 from contingo.analyses.findings import Findings
 from contingo.analyses.pavlovian import PavlovianSettings
+from contingo.analyses.pavlovian.case import MOST_OF_CUE
 from contingo.analyses.pavlovian.groups import CASE
 from contingo.record import Record
 from contingo.report.blocks import Chart, Paragraph, Section, Table
@@ -18,18 +19,18 @@ from contingo.report.traces import each_animal, readable
 CRITERIA = {
     "calibrated": "The verdict: the e-value reaches 1 / alpha",
     "appeared": "The cue's rate stays on the expected side (Gallistel & Latham)",
-    "decisive": "nDKL stays beyond 3.32 nats to the last trial (Gallistel & Latham)",
-    "first_significant": "nDKL first passes 1.92 nats, looking after every trial",
+    "decisive": "nD_KL stays beyond 3.32 nats to the last trial (Gallistel & Latham)",
+    "first_significant": "nD_KL first passes 1.92 nats, looking after every trial",
     "cumulative_difference": "20 more cue than pre-cue responses (Gallistel & Papachristos)",
     "gibbon_balsam": "A response on three of four trials (Gibbon & Balsam)",
     "harris_gallistel_a": "The cue's rate stays beyond the context's (Harris & Gallistel)",
-    "harris_gallistel_b": "From there, nDKL stays beyond 0.82 nats",
-    "harris_gallistel_c": "From there, nDKL stays beyond 1.92 nats",
+    "harris_gallistel_b": "From there, nD_KL stays beyond 0.82 nats",
+    "harris_gallistel_c": "From there, nD_KL stays beyond 1.92 nats",
     "change_point": "The first change point (Gallistel, Fairhurst & Balsam)",
     "rate_parser": "The first cut of the rate parser (Harris & Gallistel)",
 }
 HEADINGS = {
-    "subject": "Animal",
+    "subject": "Subject",
     "group": "Group",
     "cue": "Cue",
     "response": "Response",
@@ -155,6 +156,11 @@ def _cautions(subjects: pl.DataFrame) -> Iterator[str]:
             pl.col("opposite"),
             "There is evidence of a change in the opposite direction for {}, which does not count as "
             'learning. If the cue should suppress responding, state direction = "decrease".',
+        ),
+        (
+            (pl.col("scored_share") < MOST_OF_CUE) & ~pl.col("learned"),
+            "Only the first part of the cue could be compared with the intervals for {}, so responding that "
+            "begins late in the cue would be missed. See the notes, and each animal's raster.",
         ),
         (
             ~pl.col("predictive"),
