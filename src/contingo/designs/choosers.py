@@ -57,7 +57,8 @@ class ChoiceDesign(Settings):
 def choice_record(design: ChoiceDesign | Mapping[str, Any]) -> Record:
     """Run the blocks, as phases 1, 2 and so on. Trial tables have ``stimulus``, ``choice`` and ``reward``.
 
-    >>> choice_record({"blocks": [{"trials": 99}, {"trials": 99, "pays": [0.2, 0.8]}], "chooser": "thompson"})
+    >>> blocks = [{"trials": 99}, {"trials": 99, "pays": [0.2, 0.8]}]
+    >>> record = choice_record({"blocks": blocks, "chooser": "thompson"})
     """
     design = ChoiceDesign.parse(design)
     random = np.random.default_rng(design.seed)

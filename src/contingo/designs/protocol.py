@@ -25,7 +25,7 @@ def design_record(design: Design | Mapping[str, Any]) -> Record:
     Sessions have the events ``<cue>_on``, ``<cue>_off`` and ``outcome``, and a ``trials`` table: ``label``,
     ``cues``, ``probe``, ``in_context``, ``outcome`` (its size, or 0), ``start_s`` (cue onset) and ``end_s``.
 
-    >>> design_record({"groups": {"paired": ["40T+"]}, "timing": {"cue_s": 10}, "animals": 8})
+    >>> record = design_record({"groups": {"paired": ["40T+"]}, "timing": {"cue_s": 10}, "animals": 8})
     """
     design = Design.parse(design)
     subjects = [

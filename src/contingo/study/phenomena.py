@@ -28,7 +28,9 @@ def phenomena(
     an ``[effect]`` table, a folder of those, or a dictionary. ``models`` may be a file with ``[models.NAME]``
     tables.
 
-    >>> phenomena("rescorla_wagner", effects=["blocking", "latent_inhibition"])["phenomena"]
+    >>> results = phenomena("rescorla_wagner", effects=["blocking", "latent_inhibition"])
+    >>> results["phenomena"]["shown"].to_list()
+    [True, False]
     """
     if isinstance(models, Path) or (isinstance(models, str) and models.lower().endswith(".toml")):
         with opened(models) as (tables, _):

@@ -19,7 +19,9 @@ def simulate(source: Source, models: ModelChoice | None = None, *, workers: Work
     replaces its ``[models.NAME]`` tables, and with neither, every model runs. A design with an ``[operant]``
     or ``[choice]`` table instead simulates animals, and gives their analysis.
 
-    >>> simulate({"groups": {"paired": ["3T+", "#T #"]}}, "slm")["predictions"]
+    >>> predictions = simulate({"groups": {"paired": ["3T+", "#T #"]}}, "slm")["predictions"]
+    >>> predictions.filter("probe")["prediction"].round(3).to_list()
+    [0.963, 0.405]
     """
     with opened(source) as (tables, file):
         if not is_study(tables) and tables.keys() & {"operant", "choice"}:
