@@ -20,7 +20,8 @@ def operant_record(design: OperantDesign | Mapping[str, Any]) -> Record:
 
     A yoked animal's partner is named in its ``yoked_to`` detail.
 
-    >>> record = operant_record({"groups": {"earned": "VI 30", "control": {"yoked_to": "earned"}}, "animals": 5})
+    >>> groups = {"earned": "VI 30", "control": {"yoked_to": "earned"}}
+    >>> record = operant_record({"groups": groups, "animals": 5})
     """
     design = OperantDesign.parse(design)
     groups: dict[str, list[Subject]] = {}
