@@ -11,6 +11,7 @@ from python_calamine import CalamineWorkbook
 
 import contingo as cg
 from contingo.cli import main
+from contingo.report.style import render
 
 STUDY = """
 [[data]]
@@ -150,3 +151,13 @@ def test_a_table_of_learning_rates_needs_no_other_data(tmp_path):
     results = cg.analyze(tmp_path / "study.toml", tmp_path / "out")
     assert results["learning_rate/laws"]["k"][0] == pytest.approx((330 * 285 * 280 * 330) ** 0.25)
     assert results["inputs"]["file"].to_list() == ["study.toml", "groups.csv"]
+
+
+def test_an_animals_figure_does_not_depend_on_those_drawn_before(demo):
+    results = cg.analyze(demo / "study.toml")
+    charts = [results.charts[f"pavlovian/animals/SIM{number}"] for number in ("01", "07", "05", "04")]
+    in_turn = [render(chart, "svg") for chart in charts]
+    for chart, drawn in zip(charts, in_turn, strict=True):
+        # Handing a figure to the user takes the spare one away, so the next is made afresh.
+        results.figure(chart.name)
+        assert render(chart, "svg") == drawn

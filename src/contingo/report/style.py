@@ -31,6 +31,9 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "contingo",
 }
+# Left, bottom, width and height, as shares of the figure.
+Box = tuple[float, float, float, float]
+_spare_figures: dict[str, "Figure"] = {}
 
 
 @contextmanager
@@ -52,6 +55,32 @@ def new_figure(width_inches: float = 9.5, height_inches: float = 3.0, *, fitted:
     return Figure(figsize=(width_inches, height_inches), layout="constrained" if fitted else None)
 
 
+def placed_panels(size_inches: tuple[float, float], boxes: tuple[Box, ...]) -> "Figure":
+    """A figure with axes at these places, for a chart that is drawn once for each animal.
+
+    Making axes and ticks takes nearly half of a chart's time, so ``render`` hands such a figure back emptied.
+    Labels and tick settings stay, and so must be the same, or set anew, for every chart with these boxes.
+    """
+    key = repr((size_inches, boxes))
+    if (figure := _spare_figures.pop(key, None)) is None:
+        figure = new_figure(*size_inches, fitted=False)
+        figure.set_label(key)
+        for box in boxes:
+            figure.add_axes(box)
+    return figure
+
+
+def _keep_for_reuse(figure: "Figure") -> None:
+    for text in list(figure.texts):
+        text.remove()
+    for axes in figure.axes:
+        for artist in [*axes.lines, *axes.patches, *axes.images]:
+            artist.remove()
+        axes.relim()
+        axes.set(xlim=(0, 1), ylim=(0, 1), autoscale_on=True)
+    _spare_figures[str(figure.get_label())] = figure
+
+
 def log_axis(axes: Any, which: Literal["x", "y"]) -> None:
     """Make an axis logarithmic, with ticks labelled as plain numbers."""
     axes.set(**{f"{which}scale": "log"})
@@ -65,5 +94,8 @@ def render(chart: "Chart", file_format: Literal["svg", "pdf"]) -> bytes:
     content = io.BytesIO()
     undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}[file_format]
     with styled():
-        chart.draw().savefig(content, format=file_format, metadata=undated)
+        figure = chart.draw()
+        figure.savefig(content, format=file_format, metadata=undated)
+        if figure.get_label():
+            _keep_for_reuse(figure)
     return content.getvalue()

@@ -14,7 +14,7 @@ from contingo.common.arrays import Floats, Integers
 from contingo.record import Subject
 from contingo.report.blocks import Chart
 from contingo.report.page import cell_text
-from contingo.report.style import BLACK, COLOURS, GREY, new_figure
+from contingo.report.style import BLACK, COLOURS, GREY, placed_panels
 from contingo.stats.divergence import DECISIVE_NATS
 
 if TYPE_CHECKING:
@@ -83,18 +83,17 @@ def _draw(
     rasters: Rasters,
     settings: PavlovianSettings,
 ) -> "Figure":
-    figure = new_figure(10.5, 2.3, fitted=False)
-    figure.text(0.004, 0.93, title, fontsize=10, fontweight="bold")
-    rates, published, calibrated, both = (
-        figure.add_axes((left, 0.18, 0.148, 0.6)) for left in (0.255, 0.452, 0.649, 0.846)
-    )
     width = 0.15 / len(rows)
-    for index, row in enumerate(rows):
+    boxes = [(0.055 + index * width, 0.18, width * 0.95, 0.6) for index in range(len(rows))]
+    boxes += [(left, 0.18, 0.148, 0.6) for left in (0.255, 0.452, 0.649, 0.846)]
+    figure = placed_panels((10.5, 2.3), tuple(boxes))
+    figure.text(0.004, 0.93, title, fontsize=10, fontweight="bold")
+    *raster_panels, rates, published, calibrated, both = figure.axes
+    for index, (axes, row) in enumerate(zip(raster_panels, rows, strict=True)):
         colour, own = (
             COLOURS[list(settings.named_cues).index(row["cue"]) % 7],
             trials.filter(pl.col("cue") == row["cue"]),
         )
-        axes = figure.add_axes((0.055 + index * width, 0.18, width * 0.95, 0.6))
         _raster(axes, *rasters[row["cue"]], colour)
         axes.set_title(row["cue"] if settings.cues else "Responses", color=colour if settings.cues else BLACK)
         if index:
