@@ -25,7 +25,8 @@ class Settings(BaseModel):
         if isinstance(table, Mapping) and cls.model_config.get("extra") != "allow":
             known = [field.alias or name for name, field in cls.model_fields.items()]
             if unknown := [str(key) for key in table if key not in known]:
-                raise ValueError(" ".join(f"unknown key {key!r}. {suggest(key, known)}" for key in unknown))
+                others = f" Also unknown: {', '.join(unknown[1:]):.200}." if unknown[1:] else ""
+                raise ValueError(f"unknown key {unknown[0]!r}. {suggest(unknown[0], known)}{others}")
         return table
 
     @classmethod

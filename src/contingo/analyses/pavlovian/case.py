@@ -1,7 +1,6 @@
 """One animal's one response to one cue: its verdict, and its rows in each table."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 from zlib import crc32
 
@@ -14,10 +13,11 @@ from contingo.analyses.pavlovian.evidence import MEASURES, Gambler, edges_of, lo
 from contingo.analyses.pavlovian.sham import sham_check
 from contingo.analyses.pavlovian.stimulus import STATES, Stimulus
 from contingo.analyses.pavlovian.trials import Experience
+from contingo.analyses.verdicts import evidence_columns, verdict_columns
 from contingo.record.intervals import Intervals, Response
 from contingo.record.notes import NoteKind
 from contingo.record.timeline import to_seconds
-from contingo.stats.betting import Verdict, e_values
+from contingo.stats.betting import Verdict
 from contingo.stats.divergence import ndkl_slope
 from contingo.stats.onset import estimate_onset
 
@@ -65,7 +65,7 @@ class Case:
             "measure": MEASURES[self.measure],
             "trials": len(self.trials),
             "direction": DIRECTIONS.get(self.sign),
-            **_verdict_columns(self.verdict),
+            **_learned(self.verdict),
             "opposite": self.opposite.detected is not None,
             "opposite_peak_e_value": self.opposite.peak_e_value,
             "tested": bool(self.signs.any()),
@@ -100,8 +100,7 @@ class Case:
             "trial": np.arange(1, len(self.trials) + 1),
             "onset_s": self.experience.timeline.session_seconds(self.trials.shown.starts),
             **self.behaviour.columns(lasting=self.response.off is not None),
-            "e_value": e_values(self.expected),
-            "log10_e_value": self.expected / np.log(10),
+            **evidence_columns(self.expected),
             "opposite_log10_e_value": self.against / np.log(10),
             "scored_s": to_seconds(self.bets.window_ticks),
             **self.given,
@@ -110,7 +109,7 @@ class Case:
     def measure_rows(self) -> Iterator[Row]:
         """Each measure's part of the e-value, so that a verdict on either still holds the one alpha."""
         for measure, log_wealth in zip(MEASURES, self.by_measure, strict=False):
-            yield {"measure": measure, **_verdict_columns(Verdict.of(log_wealth, self.settings.alpha))}
+            yield {"measure": measure, **_learned(Verdict.of(log_wealth, self.settings.alpha))}
 
     def criterion_rows(self) -> Iterator[Row]:
         return ({"criterion": name, "trial": trial} for name, trial in self.criteria.items())
@@ -173,5 +172,9 @@ class Case:
             )
 
 
-def _verdict_columns(verdict: Verdict) -> Row:
-    return {"learned": verdict.detected is not None, "trial_detected": verdict.detected, **asdict(verdict)}
+def _learned(verdict: Verdict) -> Row:
+    return {
+        "learned": verdict.detected is not None,
+        "trial_detected": verdict.detected,
+        **verdict_columns(verdict),
+    }

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from contingo.analyses.verdicts import Alpha
 from contingo.common.settings import Settings
 from contingo.record import Record
 from contingo.record.intervals import Cue, Duration, EventNames, Response, Seconds, require_events
@@ -36,7 +37,7 @@ class PavlovianSettings(Settings):
     pre_cue_s: Duration | None = None
     after_outcome_s: Seconds = 15.0
     resolution_s: Duration = RESOLUTION_S
-    alpha: float = Field(0.05, gt=0, lt=1)
+    alpha: Alpha = 0.05
     change_points: bool = True
     sham_draws: int = Field(10, ge=0, le=10_000)
     seed: int = Field(0, ge=0)

@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from contingo.analyses.verdicts import VERDICT_SCHEMA
 from contingo.stats.gamma import Gamma
 from contingo.stats.significance import exact_p_counts
 
 KEYS = dict.fromkeys(("subject", "group", "cue", "response"), str)
-VERDICT = {"trial_detected": int, "e_value": float, "log10_e_value": float, "peak_e_value": float}
+VERDICT = {"trial_detected": int, **VERDICT_SCHEMA}
 COLUMNS: dict[str, dict[str, type]] = {
     "subjects": {
         "measure": str,
