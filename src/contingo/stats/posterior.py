@@ -16,7 +16,7 @@ Value = Any
 
 
 def running_totals(data: Floats) -> Floats:
-    """Rows of sums and of counts, in one block to change in place: fresh memory costs more than arithmetic."""
+    """Rows of sums and counts, in one block to change in place: fresh memory costs more than arithmetic."""
     totals = np.empty((2, len(data)))
     np.cumsum(data, out=totals[0])
     totals[1] = np.arange(1.0, len(data) + 1)

@@ -29,7 +29,7 @@ LABELS = ("cue", "response", "stimulus", "edge")
 
 @dataclass(frozen=True)
 class Update:
-    """The new results and what is new in them. Or a problem, and then the earlier results stay as they were."""
+    """The new results and what is new in them. Or a problem, and then the earlier results stay."""
 
     results: Results | None = None
     news: tuple[str, ...] = ()

@@ -147,7 +147,7 @@ def _stake(
 def _fill_hazards(
     hazards: Floats, furthest: int, history: Floats, slot: int, known: int, length: int
 ) -> None:
-    """For each number of windows back from the cue: of the intervals that lasted so long, the share ending."""
+    """For each number of windows back from the cue: of the intervals that long, the share ending."""
     for back in range(furthest + 1):
         hazards[back] = 0.0
     scale, at_risk = 1 / length, 0.0

@@ -31,7 +31,7 @@ def sham_check(
 
 
 def _sham_trials(experience: Experience, real: Trials, random: np.random.Generator) -> Trials:
-    """One in each interval with room for it and a pre-cue window, once the last outcome has been collected."""
+    """One in each interval with room for it and a pre-cue window, once the last outcome is collected."""
     lengths = real.windows.ends - real.windows.starts
     earliest = real.leads.starts + to_ticks(experience.settings.after_outcome_s) + lengths
     latest = real.leads.ends - lengths - 1
