@@ -17,6 +17,10 @@ class InputError(ValueError):
         place = ", ".join(filter(None, [str(file or ""), f"line {line}" if line else ""]))
         super().__init__(f"{place}: {problem}" if place else problem)
 
+    def in_file(self, file: str | PathLike[str] | None) -> "InputError":
+        """The same error, placed in a file unless it already names one."""
+        return InputError(self.problem, file=self.file or file, line=self.line)
+
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest known one, and the list to choose from."""

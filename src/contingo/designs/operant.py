@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
 from contingo.common.arrays import Floats
+from contingo.common.seeds import named_stream
 from contingo.designs.protocol import FIRST_DAY, OUTCOME
 from contingo.designs.schedules import OperantDesign, OperantGroup, OperantResponder
 from contingo.record import Record, Session, Subject
@@ -27,7 +27,7 @@ def operant_record(design: OperantDesign | Mapping[str, Any]) -> Record:
     groups: dict[str, list[Subject]] = {}
     for name, group in sorted(design.groups.items(), key=lambda item: bool(item[1].yoked_to)):
         # Each group has its own stream, so adding a group changes no other group's events.
-        random = np.random.default_rng([design.seed, crc32(name.encode(errors="replace"))])
+        random = named_stream(design.seed, name)
         partners = groups[group.yoked_to] if group.yoked_to else [None] * design.animals
         groups[name] = [
             Subject(

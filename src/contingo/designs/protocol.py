@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 import polars as pl
 
 from contingo.common.arrays import Booleans, Floats, Integers
+from contingo.common.seeds import named_stream
 from contingo.designs.design import Design, Group, SessionPlan, Timing
 from contingo.designs.notation import CONTEXT, TrialType, cues_text
 from contingo.record import Record, Session, Subject
@@ -36,7 +36,7 @@ def design_record(design: Design | Mapping[str, Any]) -> Record:
 
 def _subjects(design: Design, name: str, group: Group) -> Iterator[Subject]:
     # Each group has its own stream, so adding a group changes no other group's trials.
-    random = np.random.default_rng([design.seed, crc32(name.encode(errors="replace"))])
+    random = named_stream(design.seed, name)
     animals = group.animals or design.animals
     lives: list[list[Session]] = [[] for _ in range(animals)]
     clocks_s = [0.0] * animals

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 
 from contingo.analyses.pavlovian import analyze_pavlovian
 from contingo.common.arrays import Floats, Integers
 from contingo.common.parallel import Workers, parallel_map
+from contingo.common.seeds import named_stream
 from contingo.designs.design import Design
 from contingo.designs.protocol import OUTCOME, design_record
 from contingo.designs.responders import add_responses
@@ -65,7 +65,7 @@ def simulate_cohort(
 
 def _batch(job: tuple[Design, Expectation, PlanSettings, int, int, list[int]]) -> Floats:
     design, expected, settings, trials, first, onsets = job
-    random = np.random.default_rng([design.seed, crc32(expected.group.encode(errors="replace")), first])
+    random = named_stream(design.seed, expected.group, first)
     record = design_record(
         design.model_copy(update={"animals": len(onsets), "seed": int(random.integers(2**62))})
     )

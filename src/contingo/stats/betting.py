@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from contingo.common.arrays import Floats
+from contingo.common.arrays import Floats, first_true
 from contingo.common.compiled import compiled
 from contingo.stats.checks import between, sequence
 
@@ -98,9 +98,8 @@ class Verdict:
     def of(cls, log_wealth: Floats, alpha: float = 0.05) -> "Verdict":
         if not len(log_wealth):
             return cls(None, 1.0, 0.0, 1.0)
-        reached = log_wealth >= -np.log(alpha)
         current, peak = e_values(np.array([log_wealth[-1], log_wealth.max()]))
-        detected = int(np.argmax(reached)) + 1 if reached.any() else None
+        detected = first_true(log_wealth >= -np.log(alpha))
         return cls(detected, float(current), float(log_wealth[-1] / np.log(10)), float(peak))
 
 

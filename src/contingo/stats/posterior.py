@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from contingo.common.arrays import Floats
+from contingo.common.arrays import Floats, first_true
 from contingo.common.errors import InputError, suggest
 from contingo.stats.checks import between, floats
 
@@ -79,7 +79,7 @@ class Posterior(ABC):
         """After how many data the credible interval is first no wider than ``width``, or None if never."""
         low, high = self.trace(data).interval(mass, of)
         narrow = np.isfinite(high) & (high <= low + between(width, "width"))
-        return int(np.argmax(narrow)) + 1 if narrow.any() else None
+        return first_true(narrow)
 
     def log_marginal_likelihood(self, data: ArrayLike) -> Value:
         """ln P(these data, in this order), averaged over this prior. NaN under an improper prior."""

@@ -36,7 +36,7 @@ def study_results(path: Path, study: Study, record: Record) -> Results:
     try:
         parts = list(study.run(record, path.parent))
     except InputError as error:
-        raise InputError(error.problem, file=error.file or path, line=error.line) from None
+        raise error.in_file(path) from None
     if not parts:
         tables = ", ".join(f"[{name}]" for name in Analyses.model_fields)
         raise InputError(f"no analysis is asked for. Add one of the tables {tables}.", file=path)

@@ -71,7 +71,7 @@ def read_source(
                 raise InputError(f"this is {found[0].format}, and its [[data]] table reads {source.format}.")
             logs += [identified(log, name, source) for log in found]
         except InputError as error:
-            problems.append(InputError(error.problem, file=error.file or name, line=error.line))
+            problems.append(error.in_file(name))
             notes.append(Note("dropped", str(InputError(error.problem, line=error.line)), file=name))
     others = [
         log for log in logs if source.program and not matches(log.details.get("program"), source.program)

@@ -36,7 +36,7 @@ def opened(source: Source) -> Iterator[tuple[Mapping[str, Any], Path | None]]:
     try:
         yield source if isinstance(source, Mapping) else read_toml(Path(source)), file
     except InputError as error:
-        raise InputError(error.problem, file=error.file or file, line=error.line) from None
+        raise error.in_file(file) from None
 
 
 def titled(what: str, title: str | None, file: Path | None) -> str:

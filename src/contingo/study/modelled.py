@@ -14,11 +14,10 @@ def is_study(tables: Mapping[str, Any]) -> bool:
 
 
 def modelled_study(tables: Mapping[str, Any], file: Path | None) -> tuple[Record, PavlovianSettings]:
-    # A design needs none of the readers and analyses that these bring in.
-    from contingo.study.sources import load_record
+    # A design needs none of the readers and analyses that this brings in.
     from contingo.study.study import Study
 
     study = Study.parse(tables)
     if study.pavlovian is None:
         raise InputError("the models need to know the cue and the outcome. Add a [pavlovian] table.")
-    return load_record(study, file.parent if file else Path()), study.pavlovian
+    return study.record(file.parent if file else Path()), study.pavlovian

@@ -54,10 +54,7 @@ def watch(study: str | PathLike[str], out: str | PathLike[str], *, every_s: floa
         try:
             settings = Study.read(path)
             if (state := _state(path, settings)) != seen:
-                seen, results = (
-                    state,
-                    study_results(path, settings, settings.record(path.parent, cache)),
-                )
+                results = study_results(path, settings, settings.record(path.parent, cache))
                 seen = None  # Until they are written: a file that Excel holds open is tried again.
                 results.write(out)
                 seen, problem, before, told = state, None, set(told), list(_verdicts(results))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from contingo.analyses.pavlovian.sham import sham_check
 from contingo.analyses.pavlovian.stimulus import STATES, Stimulus
 from contingo.analyses.pavlovian.trials import Experience
 from contingo.analyses.verdicts import evidence_columns, verdict_columns
+from contingo.common.seeds import named_stream
 from contingo.record.intervals import Intervals, Response
 from contingo.record.notes import NoteKind
 from contingo.record.timeline import to_seconds
@@ -127,8 +127,8 @@ class Case:
     def sham_rows(self) -> Iterator[Row]:
         if self.settings.sham_draws:
             # Seeded by name, so that dropping an animal changes no other animal's draws.
-            name = f"{self.experience.timeline.subject.name}\n{self.cue}".encode(errors="replace")
-            random = np.random.default_rng([self.settings.seed, crc32(name)])
+            name = f"{self.experience.timeline.subject.name}\n{self.cue}"
+            random = named_stream(self.settings.seed, name)
             draws, fired = sham_check(self.experience, self.behaviour, self.response, self.sign or 1, random)
             yield from ({"criterion": name, "draws": draws, "fired": count} for name, count in fired.items())
 

@@ -5,7 +5,7 @@ import numpy as np
 from contingo.analyses.pavlovian.behaviour import Behaviour
 from contingo.analyses.pavlovian.changes import count_changes, parsed_changes
 from contingo.analyses.pavlovian.trials import Experience
-from contingo.common.arrays import Booleans
+from contingo.common.arrays import Booleans, first_true
 from contingo.stats.divergence import DECISIVE_NATS, SIGNIFICANT_NATS, holds_from, kl_exponential, ndkl
 
 CUMULATIVE_EXCESS = 20
@@ -19,7 +19,7 @@ def published_criteria(experience: Experience, behaviour: Behaviour, sign: int) 
     found = {
         "appeared": holds_from(sign * difference > 0),
         "decisive": holds_from(sign * behaviour.ndkl > DECISIVE_NATS),
-        "first_significant": first(sign * behaviour.ndkl > SIGNIFICANT_NATS),
+        "first_significant": first_true(sign * behaviour.ndkl > SIGNIFICANT_NATS),
         "cumulative_difference": _cumulative_difference(behaviour, sign),
         **({"gibbon_balsam": _three_of_four(behaviour.counts > 0)} if sign >= 0 else {}),
         **_harris_gallistel(behaviour, sign),
@@ -33,22 +33,18 @@ def published_criteria(experience: Experience, behaviour: Behaviour, sign: int) 
     return found
 
 
-def first(condition: Booleans) -> int | None:
-    return int(np.argmax(condition)) + 1 if condition.any() else None
-
-
 def _cumulative_difference(behaviour: Behaviour, sign: int) -> int | None:
     """Gallistel & Papachristos: the trial after the record is first more than 20 above its last minimum."""
     record = np.cumsum(sign * np.nan_to_num(behaviour.elevation)).round(6)
     lowest = len(record) - 1 - int(np.argmin(record[::-1]))
-    risen = first(record[lowest:] > record[lowest] + CUMULATIVE_EXCESS)
+    risen = first_true(record[lowest:] > record[lowest] + CUMULATIVE_EXCESS)
     return risen and lowest + risen + 1
 
 
 def _three_of_four(responded: Booleans) -> int | None:
     """Gibbon & Balsam: the first of three trials with a response among four in a row."""
     trials = np.flatnonzero(responded)
-    run = first(trials[2:] - trials[:-2] <= 3)
+    run = first_true(trials[2:] - trials[:-2] <= 3)
     return run and int(trials[run - 1]) + 1
 
 

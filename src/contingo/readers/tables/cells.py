@@ -62,7 +62,7 @@ def reading(path: Path | None) -> Iterator[None]:
             raise InputError(f"a file may hold {MOST_FILE_BYTES:,} bytes, and this has {size:,}. Split it.")
         yield
     except InputError as error:
-        raise InputError(error.problem, file=error.file or path, line=error.line) from None
+        raise error.in_file(path) from None
     except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:  # A panic in a Rust library is no Exception.
