@@ -166,8 +166,8 @@ class Case:
             yield (
                 "caution",
                 (
-                    "the outcomes so far give no reason to expect more or less responding, so nothing was "
-                    'tested. To test all the same, state direction = "increase" or "decrease".'
+                    "the outcomes so far give no reason to expect more or less responding, so learning was "
+                    "not tested. See the column `responds`, or state a direction."
                 ),
             )
 
