@@ -68,6 +68,7 @@ def test_excel_parquet_and_frames(tmp_path):
         ("1,5\n2,25\n7\n", 'event = "lick"\ndecimal = ","', {"lick": [1.5, 2.25, 7]}),
         ("1.5\n2.25\n", "", {"data": [1.5, 2.25]}),
         ("5\n1\n2\n", "relative = true", {"data": [5, 6, 8]}),
+        ("a,b\n5,4\n1,0\n2,0\n", 'relative = true\nlayout = "wide"', {"a": [5, 6, 8], "b": [4]}),
         (
             "onset\tduration\ttrial_type\n1\t10\ttone\n11\tn/a\tfood\n",
             "",

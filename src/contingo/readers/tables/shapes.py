@@ -112,11 +112,13 @@ def _wide(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
         seconds = {columns.options.event or (table.file.stem if table.file else "event"): seconds[names[0]]}
     for key, rows in columns.sessions(table):
         log = _noting(new_log(key), unread)
-        listed = {name: times.gather(rows).drop_nulls().to_numpy() for name, times in seconds.items()}
-        if columns.options.relative:
-            listed = {name: np.round(np.cumsum(times), 9) for name, times in listed.items()}
         # Zeros after the last time only pad a column to the length of the others.
-        log.events = {name: np.trim_zeros(times, "b") for name, times in listed.items()}
+        log.events = {
+            name: np.trim_zeros(times.gather(rows).drop_nulls().to_numpy(), "b")
+            for name, times in seconds.items()
+        }
+        if columns.options.relative:
+            log.events = {name: np.round(np.cumsum(waits), 9) for name, waits in log.events.items()}
         for name, times in log.events.items():
             if (np.diff(times) < 0).any() and (np.diff(times) > 0).any() and not columns.options.layout:
                 raise InputError(
