@@ -1,4 +1,5 @@
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -131,6 +132,21 @@ def test_an_interrupted_conversion_leaves_the_earlier_one(tmp_path, monkeypatch)
     before = {path: path.read_bytes() for path in write_events(awkward_record(), tmp_path / "e.csv")}
     monkeypatch.setattr(events, "csv_bytes", interrupt)
     with pytest.raises(KeyboardInterrupt):
+        write_events(Record(awkward_record().subjects[:1]), tmp_path / "e.csv")
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_side_file_that_another_program_holds_leaves_the_earlier_conversion_whole(tmp_path, monkeypatch):
+    before = {path: path.read_bytes() for path in write_events(awkward_record(), tmp_path / "e.csv")}
+    move = Path.replace
+
+    def refusing(source, target):
+        if source.name == "e.sessions.csv":
+            raise PermissionError(13, "in use", str(source))
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    with pytest.raises(InputError, match="in use"):
         write_events(Record(awkward_record().subjects[:1]), tmp_path / "e.csv")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 

@@ -61,12 +61,13 @@ class Results(Findings):
         return Path(folder) / "report.html"
 
     def _files(self, figures: bool) -> Iterator[tuple[str, bytes]]:
+        # First, so that it stands only beside a whole set of results.
+        yield "report.html", self.html().encode()
         tables = {**self.tables, "notes": notes_table(self.notes)}
         for name, path in safe_paths(tables).items():
             yield f"{path}.csv", csv_bytes(tables[name])
         yield "tables.xlsx", workbook_bytes(tables)
         yield from ((name, text.encode()) for name, text in self.texts.items())
-        yield "report.html", self.html().encode()
         charts = self.charts if figures else {}
         for name, path in safe_paths(charts).items():
             yield f"figures/{path}.svg", render(charts[name], "svg")

@@ -18,6 +18,7 @@ from contingo.common.errors import InputError
 from contingo.readers.converted import FORMAT_VERSION, SIDE_FILES, TRIAL_KEYS, side_file
 from contingo.readers.video_freeze import freezing_observations
 from contingo.record import Record, Session, Subject
+from contingo.writers.folder import swap_in
 from contingo.writers.tables import as_spreadsheet_text, csv_bytes
 
 EVENT_COLUMNS = {"subject": pl.String, "session": pl.String, "time_s": pl.Float64, "event": pl.String}
@@ -54,10 +55,10 @@ def _write_table(table: pl.DataFrame, path: Path) -> None:
 
 def _replace(path: Path, writers: dict[Path, Callable[[Path], object]], keep: Collection[Path]) -> None:
     """Write everything aside, and move it into place only when it is all there."""
-    family = [path, *(side_file(path, kind) for kind in SIDE_FILES)]
+    listing = side_file(path, "sessions")
+    family = [path, *(side_file(path, kind) for kind in SIDE_FILES if kind != "sessions"), listing]
     protected = {file.resolve() for file in keep}
     try:
-        listing = side_file(path, "sessions")
         earlier = listing.is_file() and b",format" in listing.read_bytes().partition(b"\n")[0]
         for file in family:
             if file.resolve() in protected or (file.exists() and file.stat().st_size and not earlier):
@@ -68,16 +69,16 @@ def _replace(path: Path, writers: dict[Path, Callable[[Path], object]], keep: Co
                 )
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".contingo-", dir=path.parent) as staging:
+            Path(staging, "new").mkdir()
             for file, write in writers.items():
-                write(Path(staging, file.name))
-            for file in family:
-                if file in writers:
-                    Path(staging, file.name).replace(file)
-                else:
-                    file.unlink(missing_ok=True)
+                write(Path(staging, "new", file.name))
+            present = [file.name for file in family if file.is_file()]
+            swap_in(path.parent, Path(staging), present, [file.name for file in family if file in writers])
     except OSError as error:
         raise InputError(
-            f"cannot be written ({error.strerror}). Close it if another program has it open.", file=path
+            f"cannot be written ({error.strerror}). Close it and the files beside it, if another program has "
+            "them open.",
+            file=path,
         ) from None
 
 

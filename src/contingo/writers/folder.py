@@ -32,10 +32,7 @@ def replace_results(folder: Path, files: Iterable[tuple[str, bytes]], manifest: 
                 "this file is not an earlier result, and would be overwritten. Choose another folder.",
                 file=folder / foreign[0],
             )
-        _move_all(
-            [(folder / name, staging / "old" / name) for name in earlier]
-            + [(staging / "new" / name, folder / name) for name in [manifest, *names]]
-        )
+        swap_in(folder, staging, earlier, [*names, manifest])
         for name in earlier:
             with suppress(OSError):  # Only a folder that has become empty goes.
                 (folder / name).parent.rmdir()
@@ -57,8 +54,15 @@ def _earlier_files(folder: Path, manifest: str) -> list[str]:
     return [n for n in listed if (folder / n).is_file() and (folder / n).resolve().is_relative_to(inside)]
 
 
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    """Make every move, or undo those made: Windows refuses to move a file that Excel has open."""
+def swap_in(folder: Path, staging: Path, earlier: list[str], names: list[str]) -> None:
+    """Put ``staging/new/NAME`` in place of the earlier files, or undo every move: Windows refuses to move a
+    file that Excel has open.
+
+    Files leave in order and arrive in reverse. So even after a kill, the first is there only if all are, and
+    the last, which marks them as Contingo's, is there if any is.
+    """
+    moves = [(folder / name, staging / "old" / name) for name in earlier]
+    moves += [(staging / "new" / name, folder / name) for name in reversed(names)]
     made = []
     try:
         for source, target in moves:
