@@ -65,6 +65,22 @@ def test_extinction_and_a_later_cohort_are_no_faults():
     assert flags(check_quality(record, outcomes=["food"], responses=[("in", None)])) == []
 
 
+@pytest.mark.parametrize(
+    ("animals", "skipped", "flagged"), [(3, (2, 4, 6), 0), (2, (2, 4, 6), 6), (3, (2,), 3)]
+)
+def test_animals_that_share_their_days_off_have_a_schedule(animals, skipped, flagged):
+    daily = tuple(session(day) for day in range(1, 8))
+    spaced = tuple(each for each in daily if int(each.name) not in skipped)
+    record = Record(tuple(Subject(str(n), spaced if n < animals else daily) for n in range(10)))
+    assert check_quality(record, outcomes=[], responses=[])["sessions"]["missing"].sum() == flagged
+
+
+def test_a_session_may_be_typed_as_lists():
+    typed = Session("1", {"food": [1, 2], "in": (0.5,)}, [[0, 10]])
+    found = check_quality(Record((Subject("R1", (typed,)),)), outcomes=["food"], responses=[("in", None)])
+    assert found["sessions"].select("observed_s", "outcomes", "responses").rows() == [(10, 2, 1)]
+
+
 def test_the_section_names_the_fault_and_its_file():
     section = quality_section(checked(session(3, 900)))
     page = html_page("Quality", [section], simulated=True)

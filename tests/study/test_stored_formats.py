@@ -15,6 +15,27 @@ FORMAT_1 = {
         '[pavlovian]\ncue = { on = "tone", duration_s = 10 }\noutcome = "food"\nresponse = "poke"\n'
     ),
 }
+DESIGN_1 = """\
+title = "Stored"
+animals = 2
+seed = 1
+context = false
+[timing]
+cue_s = 10
+trial_s = 100
+interval = "exponential"
+[groups]
+paired = [{ trials = "!1T+/2N-", repeat = 2, phase = "training" }, "#T #N"]
+[models.rescorla_wagner]
+alpha = 0.5
+beta = 1
+"""
+
+
+def test_a_design_file_of_format_1_runs(tmp_path):
+    (tmp_path / "design.toml").write_text(DESIGN_1)
+    probes = cg.simulate(tmp_path / "design.toml")["predictions"].filter("probe")
+    assert probes.select("cues", "prediction").rows() == [("T", 1 - 0.5**2), ("N", 0)] * 2
 
 
 def test_format_1_opens_whole(tmp_path):

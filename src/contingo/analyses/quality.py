@@ -28,6 +28,8 @@ BUSY_RESPONSES, IGNORED_OUTCOMES = 30, 5
 STUCK_S, STUCK_SHARE = 300, 0.25
 # Twice as fast as a mouse licks, for ten seconds.
 CHATTER_RESPONSES, CHATTER_S = 200, 10
+# This many animals that all skip the same days, and this many of them, have a schedule of their own.
+SCHEDULE_ANIMALS, SCHEDULE_DAYS = 3, 3
 
 Response = tuple[str, str | None]
 
@@ -106,12 +108,14 @@ def _slots(record: Record) -> list[list[Session | dict[str, Any]]]:
     )
     calendars = kinds[:, 1:] > 0
     lacking = []
-    for group, calendar in zip(kinds[:, 0], calendars, strict=True):
+    for group, calendar, animals in zip(kinds[:, 0], calendars, counts, strict=True):
         alike = (kinds[:, 0] == group) & (calendars[:, calendar].sum(axis=1) >= calendar.sum() / 2)
         share = counts[alike] @ calendars[alike] / max(counts[alike].sum() - 1, 1)
         # An animal may start late or finish early by design, so that takes more companions to doubt.
         within = np.logical_or.accumulate(calendar) & np.logical_or.accumulate(calendar[::-1])[::-1]
-        lacking.append(np.flatnonzero(~calendar & (share > np.where(within, 0.5, 0.75))))
+        absent = np.flatnonzero(~calendar & (share > np.where(within, 0.5, 0.75)))
+        by_design = animals >= SCHEDULE_ANIMALS and len(absent) >= SCHEDULE_DAYS
+        lacking.append(absent[:0] if by_design else absent)
     slots = []
     for subject, own, kind in zip(record.subjects, keys, which.ravel(), strict=True):
         placed: list[tuple[int, Session | dict[str, Any]]] = list(

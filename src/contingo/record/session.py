@@ -9,6 +9,7 @@ import polars as pl
 
 from contingo.common.arrays import Floats
 from contingo.common.errors import InputError
+from contingo.stats.checks import floats
 
 # Times are compared in whole microseconds, and a subject's sessions share one 64-bit clock.
 MOST_SECONDS = 1e10
@@ -45,6 +46,8 @@ class Session:
     details: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        arrays = {name: floats(times, f"the times of {name!r}") for name, times in self.events.items()}
+        vars(self).update(events=arrays, spans=floats(self.spans, "the spans"))
         if self.spans.ndim != 2 or self.spans.shape[1] != 2:
             raise InputError(f"session {self.name}: give spans as rows of start and end.", file=self.file)
         for name, times in [("spans", self.spans.ravel()), *self.events.items()]:
