@@ -1,5 +1,8 @@
 """Published criteria and group statistics, on counts chosen by hand."""
 
+from itertools import combinations
+from math import comb
+
 import numpy as np
 import polars as pl
 import pytest
@@ -67,6 +70,26 @@ def test_the_log_rank_test_is_exact_in_small_groups_and_classical_in_large():
     ]
     classical = stats.logrank(*(stats.CensoredData.right_censored(times, ~seen) for times, seen in groups))
     assert log_rank_p(*groups[0], *groups[1]) == approx(classical.pvalue, abs=0.015)
+
+
+@pytest.mark.parametrize(("size", "other_size"), [(1, 1), (1, 40), (5, 6), (9, 4), (7, 7)])
+def test_the_log_rank_p_is_the_share_of_all_splits_as_extreme(size, other_size):
+    times = np.random.default_rng(size).integers(1, 12, size + other_size)
+    times, seen = times.clip(max=9), times < 9
+    hazards = {time: np.sum(seen & (times == time)) / np.sum(times >= time) for time in set(times)}
+    scores = [
+        event - sum(hazard for when, hazard in hazards.items() if when <= time)
+        for time, event in zip(times, seen, strict=True)
+    ]
+    share = np.mean(
+        [abs(sum(group)) >= abs(sum(scores[:size])) - 1e-9 for group in combinations(scores, size)]
+    )
+    assert log_rank_p(times[:size], seen[:size], times[size:], seen[size:]) == approx(share)
+
+
+def test_sixteen_learners_against_sixteen_others_are_one_split_of_all_or_its_mirror():
+    everyone = np.ones(16, dtype=bool)
+    assert log_rank_p(np.arange(16), everyone, np.full(16, 99), ~everyone) == approx(2 / comb(32, 16))
 
 
 def test_group_tables_count_animals_and_pad_with_blanks():

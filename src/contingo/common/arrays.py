@@ -12,4 +12,4 @@ NO_TIMES: Floats = np.empty(0)
 
 def first_true(condition: Booleans) -> int | None:
     """The first step, counting from 1, at which a condition holds, or None."""
-    return int(np.argmax(condition)) + 1 if condition.any() else None
+    return int(first) + 1 if len(condition) and condition[first := condition.argmax()] else None

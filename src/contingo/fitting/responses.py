@@ -9,7 +9,7 @@ from contingo.common.errors import InputError, suggest
 from contingo.fitting.observed import SHOWN, Observed
 from contingo.fitting.settings import CompareSettings, LikelihoodName
 from contingo.models.experience import experience_of
-from contingo.models.real_records import lives_of, protocol_of
+from contingo.models.real_records import exposures_of, protocol_of
 from contingo.record import Note, Record
 
 LIKELIHOODS: dict[str, LikelihoodName] = {"count": "count", "time": "proportion", "any": "binomial"}
@@ -48,25 +48,25 @@ def observed_responses(
         )
     if settings.fit_to == "means":
         raise InputError('compare.fit_to: a record is fitted trial by trial. Choose "each_animal" or "rows".')
-    lives, notes = lives_of(record, pavlovian)
-    subjects, measures = [protocol_of(lived) for lived in lives], []
-    for lived, subject in zip(lives, subjects, strict=True):
-        intervals = responses[name].intervals(lived.timeline)
+    exposures, notes = exposures_of(record, pavlovian)
+    subjects, measures = [protocol_of(exposure) for exposure in exposures], []
+    for exposure, subject in zip(exposures, subjects, strict=True):
+        intervals = responses[name].intervals(exposure.timeline)
         by_cue = pl.concat(
-            pl.DataFrame(Behaviour(lived, trials, intervals).columns(lasting=True)).with_columns(
+            pl.DataFrame(Behaviour.of(exposure, trials, intervals).columns(lasting=True)).with_columns(
                 cue=pl.lit(cue), presentation=pl.int_range(pl.len())
             )
-            for cue, trials in lived.trials.items()
+            for cue, trials in exposure.trials.items()
             if len(trials)
         )
         shown = pl.concat(session.trials for session in subject.sessions if session.trials is not None)
         joined = shown.join(by_cue, on=["cue", "presentation"], maintain_order="left")
         measures.append(joined.select(_measure(settings)))
-        notes += lived.timeline.notes
+        notes += exposure.timeline.notes
     together = (
-        [[index] for index in range(len(lives))]
+        [[index] for index in range(len(exposures))]
         if settings.fit_to == "each_animal"
-        else [list(range(len(lives)))]
+        else [list(range(len(exposures)))]
     )
     observed = []
     for indexes in together:

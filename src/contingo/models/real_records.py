@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from contingo.analyses.pavlovian.settings import PavlovianSettings
-from contingo.analyses.pavlovian.trials import Experience as Lived
+from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.errors import InputError
 from contingo.designs.notation import cues_text
 from contingo.designs.protocol import OUTCOME
@@ -16,41 +16,43 @@ from contingo.record.timeline import to_seconds
 
 def as_protocol(record: Record, settings: PavlovianSettings) -> Record:
     """The cues and outcomes that ``settings`` names, on each session's observed time."""
-    lives, notes = lives_of(record, settings)
-    return Record(tuple(protocol_of(lived) for lived in lives), (*record.notes, *notes), record.simulated)
+    exposures, notes = exposures_of(record, settings)
+    return Record(
+        tuple(protocol_of(exposure) for exposure in exposures), (*record.notes, *notes), record.simulated
+    )
 
 
-def lives_of(record: Record, settings: PavlovianSettings) -> tuple[list[Lived], list[Note]]:
+def exposures_of(record: Record, settings: PavlovianSettings) -> tuple[list[Exposure], list[Note]]:
     """The animals that met a cue, cut into trials as the Pavlovian analysis cuts them."""
     settings.require_events(record)
-    lives, notes = [], []
+    exposures, notes = [], []
     for subject in record.subjects:
-        lived = Lived(subject, settings)
-        notes += lived.timeline.notes
-        if any(len(trials) for trials in lived.trials.values()):
-            lives.append(lived)
+        exposure = Exposure(subject, settings)
+        notes += exposure.timeline.notes
+        if any(len(trials) for trials in exposure.trials.values()):
+            exposures.append(exposure)
         else:
             notes.append(Note("dropped", "No cue was presented, so no model is run.", subject.name))
-    if not lives:
+    if not exposures:
         raise InputError("no animal has a whole presentation of a cue. Check the cue's on and off events.")
     if len(set(settings.all_outcomes)) > 1:
         notes.append(Note("assumed", "The models take all the outcomes named as one."))
-    return lives, notes
+    return exposures, notes
 
 
-def protocol_of(lived: Lived) -> Subject:
+def protocol_of(exposure: Exposure) -> Subject:
     """Cues that overlap or follow at once make one trial.
 
     The trials' ``cue`` and ``presentation`` (from 0) say which cue came on first, as the analysis counts it.
     """
-    timeline = lived.timeline
+    timeline = exposure.timeline
     spells = pl.concat(
         pl.DataFrame(
             {"on": trials.shown.starts, "off": trials.shown.ends, "session": trials.sessions}
         ).with_columns(
-            cue=pl.lit(cue), end=pl.col("off") + lived.traces[cue], presentation=pl.int_range(pl.len())
+            cue=pl.lit(cue), end=pl.col("off") + exposure.traces[cue], presentation=pl.int_range(pl.len())
         )
-        for cue, trials in lived.trials.items()
+        for cue, trials in exposure.trials.items()
     ).sort("on", "cue")
     spells = spells.with_columns(pl.col("end").clip(upper_bound=pl.Series(timeline.ends[spells["session"]])))
     trials = spells.group_by(
@@ -61,10 +63,10 @@ def protocol_of(lived: Lived) -> Subject:
         cues=pl.col("cue").unique(),
     )
     # Rigs log an outcome a tick or so after the offset that it was meant to meet.
-    outcomes = lived.all_outcomes
+    outcomes = exposure.all_outcomes
     edges = np.union1d(spells["off"], trials["end"])
     edge = edges[np.maximum(np.searchsorted(edges, outcomes, side="right") - 1, 0)]
-    late = (outcomes > edge) & (outcomes <= edge + lived.resolution)
+    late = (outcomes > edge) & (outcomes <= edge + exposure.resolution)
     outcomes = np.where(late & (timeline.session_of(edge) == timeline.session_of(outcomes)), edge, outcomes)
 
     origins = timeline.starts[trials["session"]]
@@ -78,7 +80,7 @@ def protocol_of(lived: Lived) -> Subject:
         }
     ).hstack(trials.select("cue", "presentation"))
     ticks = {OUTCOME: outcomes}
-    for cue, own in lived.trials.items():
+    for cue, own in exposure.trials.items():
         ticks |= {f"{cue}_on": own.shown.starts, f"{cue}_off": own.shown.ends}
     sessions = []
     for index, (session, start, end) in enumerate(

@@ -1,5 +1,6 @@
 """Cues and responses: from the names of their events to the stretches of time that they last."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
@@ -66,8 +67,8 @@ class Lasting(Settings):
         return Intervals(ons, ends), endings
 
     def _report(self, timeline: Timeline, ticks: Integers, what: str, kind: NoteKind) -> None:
-        name = " or ".join(names_for(timeline.subject, self.on))
-        for session, count in zip(*np.unique(timeline.session_of(ticks), return_counts=True), strict=True):
+        for session, count in Counter(timeline.session_of(ticks).tolist()).items():
+            name = " or ".join(names_for(timeline.subject, self.on))
             timeline.note(session, f"{name}: {count} {what}", kind)
 
 

@@ -53,7 +53,7 @@ class Timeline:
             return parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts), kind="stable")
         if event not in self._times:
             seconds = [session.events.get(event, NO_TIMES) for session in self.subject.sessions]
-            ticks, observed = self._placed(seconds, 0)
+            ticks, observed = self._placed(seconds)
             if not observed.all():
                 sessions = np.repeat(np.arange(len(seconds)), [len(times) for times in seconds])
                 for session, lost in zip(*np.unique(sessions[~observed], return_counts=True), strict=True):
@@ -62,17 +62,14 @@ class Timeline:
             self._times[event] = ticks
         return self._times[event]
 
-    def place(self, session: int, seconds: Floats) -> tuple[Integers, Booleans]:
-        """Times on a session's own clock as ticks on this one, and whether each was observed."""
-        return self._placed([seconds], session)
-
-    def _placed(self, seconds: list[Floats], first: int) -> tuple[Integers, Booleans]:
+    def _placed(self, seconds: list[Floats]) -> tuple[Integers, Booleans]:
+        """Each session's times as ticks on this clock, and whether each was observed."""
         from contingo.record.sweeps import place_in_spans
 
         return place_in_spans(
             np.concatenate([NO_TIMES, *seconds]),
             np.cumsum([0, *map(len, seconds)]),
-            self._first_spans[first:],
+            self._first_spans,
             self._spans,
             self._shifts,
             TICKS_PER_SECOND,
@@ -80,7 +77,7 @@ class Timeline:
 
     def session_of(self, ticks: Integers) -> Integers:
         """The index of the session in which each tick falls."""
-        return np.searchsorted(self.ends, ticks)
+        return self.ends.searchsorted(ticks)
 
     def session_seconds(self, ticks: Integers) -> Floats:
         """Ticks as seconds on the clocks of their own sessions, as the raw files have them."""

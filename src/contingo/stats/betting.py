@@ -5,6 +5,7 @@ at most 1. The mixture is then an e-value, which ever reaches 1 / alpha with pro
 (Ville's inequality).
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,8 +82,8 @@ def _grow(amounts: Floats, scales: Floats, earlier: int, start_steps: float, fac
 
 def e_values(log_wealth: Floats) -> Floats:
     """Wealth as a plain number, capped where it would overflow."""
-    plain: Floats = np.exp(log_wealth.clip(max=np.log(MOST_E_VALUE) + 1))
-    return plain.clip(max=MOST_E_VALUE)
+    plain: Floats = np.minimum(np.exp(np.minimum(log_wealth, math.log(MOST_E_VALUE) + 1)), MOST_E_VALUE)
+    return plain
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,9 @@ class Verdict:
     def of(cls, log_wealth: Floats, alpha: float = 0.05) -> "Verdict":
         if not len(log_wealth):
             return cls(None, 1.0, 0.0, 1.0)
-        current, peak = e_values(np.array([log_wealth[-1], log_wealth.max()]))
-        detected = first_true(log_wealth >= -np.log(alpha))
-        return cls(detected, float(current), float(log_wealth[-1] / np.log(10)), float(peak))
+        current, peak = e_values(log_wealth.take([-1, int(log_wealth.argmax())])).tolist()
+        detected = first_true(log_wealth >= -math.log(alpha))
+        return cls(detected, current, float(log_wealth[-1]) / math.log(10), peak)
 
 
 def betting_evidence(scores: ArrayLike) -> Floats:

@@ -1,14 +1,14 @@
 """Trials to acquisition, where some animals were stopped before they learned."""
 
-from itertools import combinations
 from math import comb
 
 import numpy as np
 
 from contingo.common.arrays import Booleans, Floats, Integers
 
-# With more ways than this to split the animals, as many are drawn at random.
-MOST_SPLITS = 20_000
+# Every split is counted while half the animals have this many subsets, as up to 32 animals always do.
+MOST_SUBSETS = 2**16
+DRAWN_SPLITS = 20_000
 
 
 def kaplan_meier(times: Integers, happened: Booleans) -> tuple[Integers, Floats]:
@@ -32,12 +32,30 @@ def log_rank_p(times: Integers, happened: Booleans, other_times: Integers, other
     distinct, hazards = _hazards(every, events)
     scores = events - np.cumsum(hazards)[np.searchsorted(distinct, every)]
     size, observed = len(times), abs(scores[: len(times)].sum()) - 1e-9
-    if comb(len(every), size) <= MOST_SPLITS:
-        return float(np.mean(np.abs(np.sum(list(combinations(scores, size)), axis=1)) >= observed))
+    # The scores sum to 0, so either group gives the same test.
+    smaller, half = min(size, len(other_times)), (len(every) + 1) // 2
+    if sum(comb(half, members) for members in range(min(smaller, 16) + 1)) <= MOST_SUBSETS:
+        ours, theirs = _subset_sums(scores[:half], smaller), _subset_sums(scores[half:], smaller)
+        milder = sum(
+            (right.searchsorted(observed - left) - right.searchsorted(-observed - left, "right"))
+            .clip(0)
+            .sum()
+            for left, right in zip(ours, theirs[::-1], strict=True)
+        )
+        return (comb(len(every), size) - int(milder)) / comb(len(every), size)
     random = np.random.default_rng(0)
-    batches = (random.permuted(np.tile(scores, (1000, 1)), axis=1) for _ in range(MOST_SPLITS // 1000))
+    batches = (random.permuted(np.tile(scores, (1000, 1)), axis=1) for _ in range(DRAWN_SPLITS // 1000))
     extreme = sum(np.count_nonzero(np.abs(batch[:, :size].sum(axis=1)) >= observed) for batch in batches)
-    return float(1 + extreme) / (1 + MOST_SPLITS)
+    return float(1 + extreme) / (1 + DRAWN_SPLITS)
+
+
+def _subset_sums(scores: Floats, largest: int) -> list[Floats]:
+    """The sorted sums of all subsets of 0, 1, ... ``largest`` scores."""
+    sums, sizes = np.zeros(1), np.zeros(1, dtype=np.int64)
+    for score in scores:
+        room = sizes < largest
+        sums, sizes = np.concatenate([sums, sums[room] + score]), np.concatenate([sizes, sizes[room] + 1])
+    return [np.sort(sums[sizes == size]) for size in range(largest + 1)]
 
 
 def _hazards(times: Integers, happened: Booleans) -> tuple[Integers, Floats]:

@@ -1,17 +1,19 @@
-"""The whole Pavlovian analysis, an animal at a time."""
+"""The whole Pavlovian analysis: events an animal at a time, and then the trials of all together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from contingo.analyses.findings import Findings
-from contingo.analyses.pavlovian.case import Case, Row
+from contingo.analyses.pavlovian.behaviour import Behaviour
+from contingo.analyses.pavlovian.case import Case
+from contingo.analyses.pavlovian.criteria import published_criteria
 from contingo.analyses.pavlovian.groups import group_comparisons, group_curves, group_summaries
 from contingo.analyses.pavlovian.settings import PavlovianSettings
 from contingo.analyses.pavlovian.shapes import reshaped
-from contingo.analyses.pavlovian.stimulus import STATES
+from contingo.analyses.pavlovian.stimulus import STATES, Stimulus
 from contingo.analyses.pavlovian.tables import (
     COLUMNS,
     KEYS,
@@ -19,9 +21,26 @@ from contingo.analyses.pavlovian.tables import (
     with_rate_posteriors,
     with_suppression_ratio,
 )
-from contingo.analyses.pavlovian.trials import Experience
+from contingo.analyses.pavlovian.trials import Exposure
+from contingo.analyses.pavlovian.verdict import Row
+from contingo.analyses.verdicts import evidence_columns
 from contingo.common.errors import InputError
 from contingo.record import Note, Record
+from contingo.record.timeline import to_seconds
+from contingo.stats.divergence import ndkl_slope
+
+# The columns of an animal's last trial that also sum the animal up.
+FINAL = (
+    "ndkl_nats",
+    "informativeness",
+    "association_bits",
+    "contingency",
+    "stimulus_ndkl_nats",
+    "conditional_state",
+)
+
+# The values of KEYS.
+Key = tuple[str, str | None, str, str]
 
 
 def analyze_pavlovian(record: Record, settings: PavlovianSettings | Mapping[str, Any]) -> Findings:
@@ -32,51 +51,20 @@ def analyze_pavlovian(record: Record, settings: PavlovianSettings | Mapping[str,
     """
     settings = PavlovianSettings.parse(settings, within="pavlovian")
     settings.require_events(record)
-    rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
-    trial_columns: list[Row] = []
-    sessions: list[tuple[Any, ...]] = []
-    notes: list[Note] = []
-    for subject in record.subjects:
-        experience = Experience(subject, settings)
-        for response_name, response in settings.named_responses.items():
-            responses = response.intervals(experience.timeline)
-            for cue, trials in experience.trials.items():
-                keys = dict(zip(KEYS, (subject.name, subject.group, cue, response_name), strict=True))
-                if not len(trials):
-                    rows["subjects"].append(keys | {"trials": 0})
-                    notes.append(
-                        Note("caution", f"{cue}: this animal has no trial, and no verdict.", subject.name)
-                    )
-                    continue
-                case = Case(experience, cue, response, responses)
-                for name, found in {
-                    "subjects": [case.subject_row()],
-                    "measures": case.measure_rows(),
-                    "criteria": case.criterion_rows(),
-                    "changes": case.change_rows(),
-                    "sham": case.sham_rows(),
-                }.items():
-                    rows[name] += (keys | row for row in found)
-                trial_columns.append({"session_row": len(sessions) + trials.sessions, **case.trial_columns()})
-                sessions += (
-                    (*keys.values(), number, session.name, session.phase, session.file)
-                    for number, session in enumerate(subject.sessions, 1)
-                )
-                notes += (Note(kind, f"{cue}: {remark}", subject.name) for kind, remark in case.remarks())
-        notes += experience.timeline.notes
-    if not trial_columns:
+    every, notes = _cases(record, settings)
+    if not (cases := [(key, case) for key, case in every if case]):
         reasons = "".join(f" {note.reason}" for note in notes if note.kind == "dropped")[:300]
         raise InputError(
             f"pavlovian.cue: no animal has a whole trial. Check the cue's on and off events.{reasons}"
         )
-
-    tables = {name: pl.DataFrame(rows[name], schema=KEYS | columns) for name, columns in COLUMNS.items()}
-    subjects, trial_table = with_rate_posteriors(tables["subjects"]), _trial_table(trial_columns, sessions)
-    means = session_means(trial_table)
+    behaviour = Behaviour.joined([case.behaviour for _, case in cases])
+    trials = _trial_table(cases, behaviour, settings.resolution_s)
+    tables = _case_tables(every, behaviour, trials)
+    subjects, means = with_rate_posteriors(tables["subjects"]), session_means(trials)
     suppressed = [name for name, cue in settings.named_cues.items() if cue.direction == "decrease"]
     tables |= {
         "subjects": subjects,
-        "trials": with_suppression_ratio(trial_table, suppressed),
+        "trials": with_suppression_ratio(trials, suppressed),
         "sessions": with_suppression_ratio(means, suppressed),
         "groups": group_summaries(subjects),
         "group_sessions": group_curves(means),
@@ -85,10 +73,88 @@ def analyze_pavlovian(record: Record, settings: PavlovianSettings | Mapping[str,
     return Findings(tables | reshaped(means), tuple(dict.fromkeys(notes)))
 
 
-def _trial_table(cases: list[Row], sessions: list[tuple[Any, ...]]) -> pl.DataFrame:
-    """Built once from all the cases' arrays, which costs far less than a table for each."""
-    columns = {name: np.concatenate([case.pop(name) for case in cases]) for name in list(cases[0])}
+def _cases(record: Record, settings: PavlovianSettings) -> tuple[list[tuple[Key, Case | None]], list[Note]]:
+    """Every animal, response and cue. There is no case where the animal never met the cue."""
+    cases: list[tuple[Key, Case | None]] = []
+    notes: list[Note] = []
+    for subject in record.subjects:
+        exposure = Exposure(subject, settings)
+        for name, response in settings.named_responses.items():
+            responses = response.intervals(exposure.timeline)
+            for cue, trials in exposure.trials.items():
+                case = Case(exposure, cue, response, responses) if len(trials) else None
+                cases.append(((subject.name, subject.group, cue, name), case))
+                if case:
+                    remarks = case.learning.remarks(responded=len(responses) > 0)
+                    notes += (Note(kind, f"{cue}: {remark}", subject.name) for kind, remark in remarks)
+                else:
+                    notes.append(
+                        Note("caution", f"{cue}: this animal has no trial, and no verdict.", subject.name)
+                    )
+        notes += exposure.timeline.notes
+    return cases, notes
+
+
+def _trial_table(
+    cases: Sequence[tuple[Key, Case]], behaviour: Behaviour, resolution_s: float
+) -> pl.DataFrame:
+    sessions: list[tuple[Any, ...]] = []
+    own = []
+    for key, case in cases:
+        learning = case.learning
+        own.append(
+            (
+                *(len(sessions) + case.sessions, np.arange(1, len(case.sessions) + 1), case.onsets_s),
+                *(learning.expected, learning.against, learning.scored_ticks, case.stimulus.outcomes),
+            )
+        )
+        sessions += (
+            (*key, number, session.name, session.phase, session.file)
+            for number, session in enumerate(case.subject.sessions, 1)
+        )
+    rows, numbers, onsets_s, expected, against, ticks, outcomes = map(np.concatenate, zip(*own, strict=True))
+    columns = {
+        "trial": numbers,
+        "onset_s": onsets_s,
+        **behaviour.columns(lasting=[case.lasting for _, case in cases]),
+        **evidence_columns(expected),
+        "opposite_log10_e_value": against / np.log(10),
+        "scored_s": to_seconds(ticks),
+        "outcomes": outcomes,
+        **Stimulus.joined([case.stimulus for _, case in cases]).columns(resolution_s),
+    }
+    series = {name: pl.Series(name, values, nan_to_null=True) for name, values in columns.items()}
+    series["conditional_state"] = pl.Series("conditional_state", [*STATES, None])[
+        columns["conditional_state"]
+    ]
     schema = KEYS | {"session_number": int, "session": str, "phase": str, "file": str}
-    labels = pl.DataFrame(sessions, schema=schema, orient="row")[columns.pop("session_row")]
-    states = pl.Series([*STATES, None]).gather(columns["conditional_state"])
-    return labels.hstack(pl.DataFrame(columns, nan_to_null=True)).with_columns(conditional_state=states)
+    return pl.DataFrame(sessions, schema=schema, orient="row")[rows].hstack(list(series.values()))
+
+
+def _case_tables(
+    every: Sequence[tuple[Key, Case | None]], behaviour: Behaviour, trials: pl.DataFrame
+) -> dict[str, pl.DataFrame]:
+    summaries = zip(
+        published_criteria(behaviour, [case.sign for _, case in every if case]),
+        map(ndkl_slope, behaviour.split(behaviour.ndkl)),
+        trials[behaviour.lengths.cumsum() - 1, FINAL].iter_rows(named=True),
+        strict=True,
+    )
+    rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+    for key, case in every:
+        keys = dict(zip(KEYS, key, strict=True))
+        if case is None:
+            rows["subjects"].append(keys | {"trials": 0})
+            continue
+        published, slope, final = next(summaries)
+        criteria = {"calibrated": case.learning.verdict.detected, **published, **case.first_changes}
+        final |= {"trial_appeared": criteria["appeared"], "trial_decisive": criteria["decisive"]}
+        for name, found in {
+            "subjects": [case.subject_row() | final | {"ndkl_nats_per_trial": slope}],
+            "measures": case.learning.measure_rows(),
+            "criteria": ({"criterion": rule, "trial": trial} for rule, trial in criteria.items()),
+            "changes": case.change_rows(),
+            "sham": case.sham_rows(),
+        }.items():
+            rows[name] += (keys | row for row in found)
+    return {name: pl.DataFrame(rows[name], schema=KEYS | columns) for name, columns in COLUMNS.items()}

@@ -1,10 +1,15 @@
 """Responding, trial by trial: the familiar measures, and the evidence as published."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from contingo.analyses.pavlovian.trials import Experience, Trials
+from contingo.analyses.pavlovian.trials import Exposure, Trials
 from contingo.common.arrays import Floats, Integers
 from contingo.record.intervals import Intervals
 from contingo.record.sweeps import responding_in
@@ -13,40 +18,79 @@ from contingo.stats.divergence import ndkl_of_rates
 from contingo.stats.gamma import Gamma
 
 
+@dataclass(frozen=True, eq=False)
 class Behaviour:
-    """One response in one cue's trials. Nothing is left out here, not even the time after an outcome."""
+    """One response in one cue's trials. Nothing is left out here, not even the time after an outcome.
 
-    def __init__(self, experience: Experience, trials: Trials, responses: Intervals) -> None:
-        self.trials, self.responses = trials, responses
-        windows, gaps = trials.windows, trials.gaps
-        self.counts, self.inside, self._latencies = self._in(windows.starts, windows.ends)
-        self.seconds = to_seconds(windows.ends - windows.starts)
+    Several such series, of these ``lengths``, may lie end to end: a formula costs little more on all of them
+    than on one. Totals run within each series.
+    """
 
-        stated_s = experience.settings.pre_cue_s
-        lengths = windows.ends - windows.starts if stated_s is None else to_ticks(stated_s)
-        pre_starts = np.maximum(trials.leads.ends - lengths, trials.leads.starts)
-        self.pre_counts, self.pre_inside, _ = self._in(pre_starts, trials.leads.ends)
-        self.pre_seconds = to_seconds(trials.leads.ends - pre_starts)
+    lengths: Integers
+    counts: Integers
+    inside: Integers
+    latencies: Integers
+    seconds: Floats
+    pre_counts: Integers
+    pre_inside: Integers
+    pre_seconds: Floats
+    cue_total: Integers
+    cue_total_s: Floats
+    between_total: Integers
+    between_total_s: Floats
+
+    @classmethod
+    def of(cls, exposure: Exposure, trials: Trials, responses: Intervals) -> Self:
+        within = partial(responding_in, responses.starts, responses.ends)
+        windows, leads, gaps = trials.windows, trials.leads, trials.gaps
+        counts, inside, latencies = within(windows.starts, windows.ends)
+        seconds = to_seconds(ticks := windows.ends - windows.starts)
+
+        stated_s = exposure.settings.pre_cue_s
+        pre_starts = np.maximum(
+            leads.ends - (ticks if stated_s is None else to_ticks(stated_s)), leads.starts
+        )
+        pre_counts, pre_inside, _ = within(pre_starts, leads.ends)
 
         # A response at a session's first instant belongs to its first gap.
-        timeline = experience.timeline
-        opens_session = gaps.starts == timeline.starts[timeline.session_of(gaps.starts)]
-        gap_counts = self._in(gaps.starts - opens_session, gaps.ends)[0]
-        self.cue_total, self.cue_total_s = np.cumsum(self.counts), np.cumsum(self.seconds)
-        self.between_total = np.concatenate([[0], np.cumsum(gap_counts)])[trials.gaps_before]
-        between_ticks = np.concatenate([[0], np.cumsum(gaps.ends - gaps.starts)])[trials.gaps_before]
-        self.between_total_s = to_seconds(between_ticks)
+        opens_session = gaps.starts == exposure.timeline.starts[exposure.timeline.session_of(gaps.starts)]
+        between = np.zeros((2, len(gaps) + 1), dtype=np.int64)
+        between[:, 1:] = within(gaps.starts - opens_session, gaps.ends)[0], gaps.ends - gaps.starts
+        between_total, between_ticks = between.cumsum(axis=1).take(trials.gaps_before, axis=1)
+        return cls(
+            lengths=np.array([len(trials)]),
+            counts=counts,
+            inside=inside,
+            latencies=latencies,
+            seconds=seconds,
+            pre_counts=pre_counts,
+            pre_inside=pre_inside,
+            pre_seconds=to_seconds(leads.ends - pre_starts),
+            cue_total=counts.cumsum(),
+            cue_total_s=seconds.cumsum(),
+            between_total=between_total,
+            between_total_s=to_seconds(between_ticks),
+        )
 
-    def _in(self, starts: Integers, ends: Integers) -> tuple[Integers, Integers, Integers]:
-        return responding_in(self.responses.starts, self.responses.ends, starts, ends)
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    def split(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        """Values by trial, series by series."""
+        return [values[first:last] for first, last in pairwise(accumulate(self.lengths.tolist(), initial=0))]
+
+    def by_trial(self, values: ArrayLike) -> NDArray[Any]:
+        """One value a series, repeated for each of its trials."""
+        return np.repeat(values, self.lengths)
 
     @cached_property
-    def cue_rate(self) -> Gamma:
-        return Gamma.jeffreys().observe(self.cue_total, self.cue_total_s)
+    def cue_rate(self) -> Floats:
+        return np.asarray(Gamma.jeffreys().observe(self.cue_total, self.cue_total_s).mean)
 
     @cached_property
-    def between_rate(self) -> Gamma:
-        return Gamma.jeffreys().observe(self.between_total, self.between_total_s)
+    def between_rate(self) -> Floats:
+        return np.asarray(Gamma.jeffreys().observe(self.between_total, self.between_total_s).mean)
 
     @cached_property
     def ndkl(self) -> Floats:
@@ -61,9 +105,10 @@ class Behaviour:
     def _known_pre_seconds(self) -> Floats:
         return np.where(self.pre_seconds > 0, self.pre_seconds, np.nan)
 
-    def columns(self, *, lasting: bool) -> dict[str, Floats | Integers]:
+    def columns(self, *, lasting: ArrayLike) -> dict[str, Floats | Integers]:
+        """``lasting`` says, for each series, whether its response has a duration."""
         rate, pre_rate = self.counts / self.seconds, self.pre_counts / self._known_pre_seconds
-        timed = 1.0 if lasting else np.nan
+        timed = self.by_trial(np.where(lasting, 1.0, np.nan))
         return {
             "cue_s": self.seconds,
             "pre_cue_s": self.pre_seconds,
@@ -75,8 +120,8 @@ class Behaviour:
             "elevation_ratio": rate / np.where(rate + pre_rate > 0, rate + pre_rate, np.nan),
             "cue_time_s": timed * to_seconds(self.inside),
             "pre_cue_time_s": timed * to_seconds(self.pre_inside),
-            "latency_s": np.where(self._latencies < 0, np.nan, to_seconds(self._latencies)),
-            "cue_rate_estimate_per_s": self.cue_rate.mean,
-            "between_rate_estimate_per_s": self.between_rate.mean,
+            "latency_s": np.where(self.latencies < 0, np.nan, to_seconds(self.latencies)),
+            "cue_rate_estimate_per_s": self.cue_rate,
+            "between_rate_estimate_per_s": self.between_rate,
             "ndkl_nats": self.ndkl,
         }

@@ -6,6 +6,7 @@ import numpy as np
 
 from contingo.analyses.pavlovian.behaviour import Behaviour
 from contingo.common.arrays import Integers
+from contingo.record.intervals import Intervals
 from contingo.stats.change_points import change_points, parse_rates
 from contingo.stats.shifts import calibrated_changes
 
@@ -20,14 +21,18 @@ class Change(NamedTuple):
     trial_detected: int | None = None
 
 
-def count_changes(behaviour: Behaviour) -> list[Change]:
-    """Gallistel, Fairhurst & Balsam's change points in the count per trial."""
-    return _changes(behaviour, change_points(behaviour.counts))
+def published_changes(
+    behaviour: Behaviour, windows: Intervals, responses: Intervals, resolution: int
+) -> dict[str, list[Change]]:
+    """Gallistel, Fairhurst & Balsam's change points in the count per trial, and Harris & Gallistel's."""
+    return {
+        "change_point": _changes(behaviour, change_points(behaviour.counts)),
+        "rate_parser": _changes(behaviour, _parsed_cuts(behaviour, windows, responses, resolution)),
+    }
 
 
-def parsed_changes(behaviour: Behaviour, resolution: int) -> list[Change]:
-    """Harris & Gallistel's parser, on the waits between responses on a clock that runs only in the cue."""
-    windows, responses = behaviour.trials.windows, behaviour.responses
+def _parsed_cuts(behaviour: Behaviour, windows: Intervals, responses: Intervals, resolution: int) -> Integers:
+    """The parser takes the waits between responses on a clock that runs only in the cue."""
     trials = np.repeat(np.arange(len(windows)), behaviour.counts)
     skipped = (
         np.searchsorted(responses.ends, windows.starts, "right") - behaviour.cue_total + behaviour.counts
@@ -38,8 +43,8 @@ def parsed_changes(behaviour: Behaviour, resolution: int) -> list[Change]:
     # A cut falls inside a trial. It moves to that trial's nearer edge, counted in responses.
     cut_trials = trials[cuts - 1]
     late = 2 * (behaviour.cue_total[cut_trials] - cuts) < behaviour.counts[cut_trials]
-    edges = np.unique(cut_trials + late)
-    return _changes(behaviour, edges[(edges > 0) & (edges < len(windows))])
+    edges: Integers = np.unique(cut_trials + late)
+    return edges[(edges > 0) & (edges < len(windows))]
 
 
 def elevation_changes(behaviour: Behaviour, measure: str, alpha: float) -> list[Change]:

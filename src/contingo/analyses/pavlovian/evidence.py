@@ -8,6 +8,7 @@ from contingo.analyses.pavlovian.scores import bet_on_trials, new_history
 from contingo.analyses.pavlovian.settings import PavlovianSettings
 from contingo.analyses.pavlovian.trials import Trials
 from contingo.common.arrays import Booleans, Floats, Integers
+from contingo.common.compiled import compiled
 from contingo.record.intervals import Intervals, Response
 from contingo.record.timeline import to_ticks
 from contingo.stats.betting import STAKES, Wealth
@@ -26,11 +27,16 @@ class Bets:
 
     def toward(self, signs: Integers) -> Floats:
         """The factors by measure, trial and stake, on each trial's side. A sign of 0 places no bet."""
-        usual = int(signs.sum() < 0)
-        factors: Floats = self.factors[usual].copy()
-        other = np.flatnonzero(signs != 1 - 2 * usual)
-        factors[:, other] = np.where(signs[other, None], self.factors[1 - usual][:, other], 1.0)
-        return factors
+        return _on_sides(self.factors, signs)
+
+
+@compiled
+def _on_sides(factors: Floats, signs: Integers) -> Floats:
+    chosen = np.ones(factors.shape[1:])
+    for measure, trial, stake in np.ndindex(chosen.shape):
+        if signs[trial]:
+            chosen[measure, trial, stake] = factors[int(signs[trial] < 0), measure, trial, stake]
+    return chosen
 
 
 class Gambler:

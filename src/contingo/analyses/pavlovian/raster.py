@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contingo.analyses.pavlovian.trials import Experience
+from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.arrays import Floats, Integers
 from contingo.record.intervals import Intervals
 from contingo.record.sweeps import responding_in
@@ -11,13 +11,13 @@ from contingo.record.timeline import to_seconds
 BINS = 72
 
 
-def raster(experience: Experience, cue: str, responses: Intervals) -> tuple[Floats, Integers]:
+def raster(exposure: Exposure, cue: str, responses: Intervals) -> tuple[Floats, Integers]:
     """The bins' edges in seconds from the cue's onset, and the responses that overlap each, a row a trial.
 
     The bins cover the usual cue with its trace gap, and as long again on either side.
     """
-    timeline, trials = experience.timeline, experience.trials[cue]
-    length = np.median(trials.shown.ends - trials.shown.starts) + experience.traces[cue]
+    timeline, trials = exposure.timeline, exposure.trials[cue]
+    length = np.median(trials.shown.ends - trials.shown.starts) + exposure.traces[cue]
     offsets = np.rint(np.linspace(-length, 2 * length, BINS + 1)).astype(np.int64)
     limits = timeline.starts[trials.sessions, None], timeline.ends[trials.sessions, None]
     edges = np.clip(trials.shown.starts[:, None] + offsets, *limits)

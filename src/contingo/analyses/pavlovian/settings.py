@@ -1,5 +1,6 @@
 """The study file's [pavlovian] table."""
 
+from functools import cached_property
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -49,7 +50,7 @@ class PavlovianSettings(Settings):
                 raise ValueError(f"give either {name} = ... or named tables, [pavlovian.{name}s.NAME].")
         return self
 
-    @property
+    @cached_property
     def named_cues(self) -> dict[str, PavlovianCue]:
         """Each cue by its name, with the shared settings filled in."""
         shared = ("outcome", "direction", "window_s", "trace_s")

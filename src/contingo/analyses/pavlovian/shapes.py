@@ -1,5 +1,6 @@
 """The session means in the shapes that statistics programs want."""
 
+import numpy as np
 import polars as pl
 
 from contingo.analyses.pavlovian.groups import CASE, SESSION_MEASURES
@@ -9,30 +10,40 @@ from contingo.common.arrays import Floats
 def reshaped(sessions: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """``wide`` has one row an animal. Each ``prism/...`` has one row a session and one block a group."""
     animals = sessions.select("subject", "group").unique(maintain_order=True)
-    numbers = pl.DataFrame({"session_number": sessions["session_number"].unique().sort()})
-    groups = animals.partition_by("group")
-    widest = max(len(group) for group in groups)
-    wide: dict[str, Floats] = {}
-    tables = {}
-    for case, part in sessions.group_by(CASE, maintain_order=True):
-        label = "_".join(name for name, key in zip(case, CASE, strict=True) if sessions[key].n_unique() > 1)
-        every = animals.join(numbers, how="cross", maintain_order="left_right")
-        filled = every.join(part, on=["subject", "session_number"], how="left", maintain_order="left")
+    numbers = sessions["session_number"].unique().sort()
+    places = {subject: row for row, subject in enumerate(animals["subject"])}
+    blocks = _blocks(animals)
+    varying = [sessions[key].n_unique() > 1 for key in CASE]
+    wide, tables = [], {}
+    for case, part in sessions.partition_by(CASE, as_dict=True).items():
+        label = [name for name, varies in zip(case, varying, strict=True) if varies]
+        cells = (
+            [places[name] for name in part["subject"].to_list()],
+            numbers.search_sorted(part["session_number"]),
+        )
         for measure in (name for name in SESSION_MEASURES if part[name].count()):
-            name = f"{label}_{measure}" if label else measure
-            values = filled[measure].to_numpy().reshape(len(animals), len(numbers))
-            wide |= {
-                f"{name}_{number}": column
-                for number, column in zip(numbers.to_series(), values.T, strict=True)
-            }
-            by_animal = dict(zip(animals["subject"], values, strict=True))
-            blocks: dict[str, Floats] = {}
-            for group in groups:
-                title = group["group"][0] or "all"
-                blocks |= {f"{title}: {subject}": by_animal[subject] for subject in group["subject"]}
-                blocks |= {
-                    f"{title}: (blank {n})": values[0] * float("nan")
-                    for n in range(len(group) + 1, widest + 1)
-                }
-            tables[f"prism/{name}"] = numbers.hstack(pl.DataFrame(blocks, nan_to_null=True))
-    return {"wide": animals.hstack(pl.DataFrame(wide, nan_to_null=True)), **tables}
+            name, values = "_".join([*label, measure]), np.full((len(animals) + 1, len(numbers)), np.nan)
+            values[cells] = part[measure].to_numpy()
+            wide.append(_frame(values[:-1], [f"{name}_{number}" for number in numbers]))
+            by_group = _frame(values[list(blocks.values())].T, list(blocks))
+            tables[f"prism/{name}"] = by_group.insert_column(0, numbers)
+    return {"wide": pl.concat([animals, *wide], how="horizontal"), **tables}
+
+
+def _blocks(animals: pl.DataFrame) -> dict[str, int]:
+    """Each column's heading and its animal's row. Prism wants blocks of one width, so -1 pads them."""
+    groups = animals.with_row_index().partition_by("group")
+    widest = max(map(len, groups))
+    blocks: dict[str, int] = {}
+    for group in groups:
+        title = group["group"][0] or "all"
+        blocks |= {f"{title}: {subject}": row for row, subject, _ in group.rows()}
+        blocks |= {f"{title}: (blank {n})": -1 for n in range(len(group) + 1, widest + 1)}
+    return blocks
+
+
+def _frame(values: Floats, names: list[str]) -> pl.DataFrame:
+    """Split inside polars, which for many short columns is far quicker than making each."""
+    return (
+        pl.Series(values.ravel(), nan_to_null=True).reshape(values.shape).arr.to_struct(names).struct.unnest()
+    )

@@ -1,12 +1,13 @@
 """What the cue told about the outcome, as of each trial (Gallistel & Latham 2022, section 5)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from contingo.analyses.pavlovian.settings import SIGNS
-from contingo.analyses.pavlovian.trials import Experience
+from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.record.timeline import to_seconds
 from contingo.stats.divergence import DECISIVE_NATS, kl_bernoulli, kl_exponential, ndkl
@@ -24,18 +25,18 @@ class Stimulus:
     declared: int | None
 
     @classmethod
-    def of(cls, experience: Experience, cue: str) -> "Stimulus":
-        timeline, trials, outcomes = experience.timeline, experience.trials[cue], experience.outcomes[cue]
+    def of(cls, exposure: Exposure, cue: str) -> "Stimulus":
+        timeline, trials, outcomes = exposure.timeline, exposure.trials[cue], exposure.outcomes[cue]
         shown, sessions = trials.shown, trials.sessions
         limits = timeline.ends[sessions]
         limits[:-1] = np.minimum(limits[:-1], shown.starts[1:])
-        ends = np.minimum(shown.ends + experience.traces[cue], limits)
+        ends = np.minimum(shown.ends + exposure.traces[cue], limits)
         # Rigs log an outcome a tick or so after the offset that it was meant to meet.
         before, by_offset, by_end = (
             np.searchsorted(outcomes, edge, side="right")
             for edge in (
                 shown.starts,
-                *np.minimum(np.add([shown.ends, ends], experience.resolution), limits),
+                *np.minimum(np.add([shown.ends, ends], exposure.resolution), limits),
             )
         )
         counts = [np.cumsum(by_offset - before), np.cumsum(by_end - by_offset)]
@@ -43,8 +44,20 @@ class Stimulus:
         return cls(
             np.array([*counts, by_end]),
             np.array([*ticks, ends - sessions]),
-            SIGNS.get(experience.cues[cue].direction or ""),
+            SIGNS.get(exposure.cues[cue].direction or ""),
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Stimulus"]) -> "Stimulus":
+        """Several end to end, for their ``columns``."""
+        return cls(
+            np.hstack([part.counts for part in parts]), np.hstack([part.ticks for part in parts]), None
+        )
+
+    @property
+    def outcomes(self) -> Integers:
+        """Those of each trial."""
+        return np.diff(self.signalled, prepend=0)
 
     @cached_property
     def signalled(self) -> Integers:
@@ -96,7 +109,6 @@ class Stimulus:
         wait, count = np.choose(state, waits), np.choose(state, counts)
         ratio = informativeness(wait, context_wait, resolution_s)
         return {
-            "outcomes": np.diff(self.signalled, prepend=0),
             "conditional_state": np.where(self.counts[2] > 0, state, -1),
             "cue_outcome_rate_per_s": counts[0] / seconds[0],
             "conditional_outcome_rate_per_s": 1 / np.maximum(wait, resolution_s),

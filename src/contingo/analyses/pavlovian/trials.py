@@ -37,7 +37,7 @@ class Trials:
         return len(self.shown)
 
 
-class Experience:
+class Exposure:
     """What one animal was shown: each cue's trials, its outcomes, and the trace gap before them."""
 
     def __init__(self, subject: Subject, settings: PavlovianSettings) -> None:
@@ -50,10 +50,13 @@ class Experience:
         }
         found = {name: cue.intervals(timeline) for name, cue in self.cues.items()}
         presented = [intervals for both in found.values() for intervals in both]
-        self.traces = {name: self._trace(name, found[name][0], _merged(presented)) for name in self.cues}
+        episodes = _merged(presented)
+        self.traces = {name: self._trace(name, found[name][0], episodes) for name in self.cues}
         windows = {name: self._window(cue, found[name][0]) for name, cue in self.cues.items()}
-        self._occupied = _merged([*presented, *windows.values()])
-        traced = (self._longer(found[name][0], trace) for name, trace in self.traces.items())
+        self._occupied = _merged(
+            [episodes, *(windows[name] for name, cue in self.cues.items() if cue.window_s)]
+        )
+        traced = (self._longer(found[name][0], trace) for name, trace in self.traces.items() if trace)
         self._busy = _merged([self._occupied, *traced])
         self.trials = {name: self._trials(found[name][0], windows[name]) for name in self.cues}
 
@@ -62,7 +65,8 @@ class Experience:
         return self._trials(shown, shown, [shown])
 
     def _trials(self, shown: Intervals, windows: Intervals, added: Iterable[Intervals] = ()) -> Trials:
-        busy, occupied = _merged([self._busy, *added]), _merged([self._occupied, *added])
+        busy = _merged([self._busy, *added])
+        occupied = busy if self._occupied is self._busy else _merged([self._occupied, *added])
         sessions = self.timeline.session_of(shown.starts)
         # Cues that overlap or follow at once make one episode, and share the interval before it.
         episode = np.searchsorted(busy.starts, shown.starts, side="right") - 1

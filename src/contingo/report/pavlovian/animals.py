@@ -9,7 +9,7 @@ import polars as pl
 
 from contingo.analyses.pavlovian import PavlovianSettings
 from contingo.analyses.pavlovian.raster import raster
-from contingo.analyses.pavlovian.trials import Experience
+from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.arrays import Floats, Integers
 from contingo.record import Subject
 from contingo.report.blocks import Chart
@@ -37,11 +37,11 @@ def animal_charts(
     subject: Subject, settings: PavlovianSettings, verdicts: pl.DataFrame, trials: pl.DataFrame
 ) -> Iterator[Chart]:
     """One for each response, from this animal's rows of the subjects and trials tables."""
-    experience = Experience(subject, settings)
+    exposure = Exposure(subject, settings)
     for (response,), own in trials.group_by("response", maintain_order=True):
-        responses = settings.named_responses[response].intervals(experience.timeline)
+        responses = settings.named_responses[response].intervals(exposure.timeline)
         rows = verdicts.filter(pl.col("response") == response, pl.col("trials") > 0).rows(named=True)
-        rasters = {row["cue"]: raster(experience, row["cue"], responses) for row in rows}
+        rasters = {row["cue"]: raster(exposure, row["cue"], responses) for row in rows}
         bins = pl.concat(
             (
                 pl.DataFrame(counts, schema=[f"from_{edge:.4g}_s" for edge in edges[:-1]])

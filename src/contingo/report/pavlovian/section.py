@@ -7,8 +7,8 @@ import polars as pl
 
 from contingo.analyses.findings import Findings
 from contingo.analyses.pavlovian import PavlovianSettings
-from contingo.analyses.pavlovian.case import MOST_OF_CUE
 from contingo.analyses.pavlovian.groups import CASE
+from contingo.analyses.pavlovian.verdict import MOST_OF_CUE
 from contingo.record import Record
 from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.page import cell_text
