@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only."""
 
+import atexit
 import gc
 import os
 import pkgutil
@@ -20,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # collections cost a tenth of a run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
+    # Collecting what the libraries hold would add half a second to the exit.
+    atexit.register(gc.freeze)
     app = App(name="contingo", help=contingo.__doc__, help_format="plaintext", result_action="return_value")
     for module in pkgutil.iter_modules(commands.__path__):
         app.command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))

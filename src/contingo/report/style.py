@@ -1,7 +1,7 @@
 """One look for every figure. Matplotlib is slow to import, so it is loaded only to draw."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal
 from warnings import catch_warnings, filterwarnings
@@ -55,13 +55,13 @@ def new_figure(width_inches: float = 9.5, height_inches: float = 3.0, *, fitted:
     return Figure(figsize=(width_inches, height_inches), layout="constrained" if fitted else None)
 
 
-def placed_panels(size_inches: tuple[float, float], boxes: tuple[Box, ...]) -> "Figure":
+def placed_panels(kind: object, size_inches: tuple[float, float], boxes: Sequence[Box]) -> "Figure":
     """A figure with axes at these places, for a chart that is drawn once for each animal.
 
     Making axes and ticks takes nearly half of a chart's time, so ``render`` hands such a figure back emptied.
-    Labels and tick settings stay, and so must be the same, or set anew, for every chart with these boxes.
+    Labels and tick settings stay, and so must be the same, or set anew, for every chart of this kind.
     """
-    key = repr((size_inches, boxes))
+    key = repr((kind, size_inches, boxes))
     if (figure := _spare_figures.pop(key, None)) is None:
         figure = new_figure(*size_inches, fitted=False)
         figure.set_label(key)
@@ -71,13 +71,13 @@ def placed_panels(size_inches: tuple[float, float], boxes: tuple[Box, ...]) -> "
 
 
 def _keep_for_reuse(figure: "Figure") -> None:
-    for text in list(figure.texts):
-        text.remove()
+    for label in [*figure.texts, *figure.legends]:
+        label.remove()
     for axes in figure.axes:
-        for artist in [*axes.lines, *axes.patches, *axes.images]:
+        for artist in [*axes.lines, *axes.patches, *axes.images, *axes.collections]:
             artist.remove()
         axes.relim()
-        axes.set(xlim=(0, 1), ylim=(0, 1), autoscale_on=True)
+        axes.set(xlim=(1, 2), ylim=(0, 1), autoscale_on=True)
     _spare_figures[str(figure.get_label())] = figure
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.page import cell_text
-from contingo.report.style import COLOURS, GREY, log_axis, new_figure
+from contingo.report.style import COLOURS, GREY, log_axis, placed_panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,6 +19,8 @@ POINTS_A_LINE = 300
 MOST_ANIMALS_DRAWN = 48
 MOST_LEGEND_ENTRIES = 8
 LONG_RECORD = 100
+# As a share of a panel's width.
+PANEL_GAP = 0.28
 HIGHEST_LOG10_DRAWN = 20
 
 
@@ -52,10 +54,12 @@ def draw_traces(
     lines: Sequence[str] = ("subject",),
 ) -> "Figure":
     """A row of panels, with a colour for each value of ``colour_by`` and a line for each of ``lines``."""
-    figure = new_figure(9.5, 2.4, fitted=False)
-    figure.subplots_adjust(left=0.06, right=0.98, bottom=0.18, top=0.8, wspace=0.28)
-    row = figure.subplots(1, len(panels), squeeze=False)[0]
-    legend = {}
+    # The first few outcomes decide, and a linear axis would hide them among hundreds.
+    logarithmic = x == "outcome" and bool((table[x] > LONG_RECORD).any())
+    width = 0.92 / (len(panels) + PANEL_GAP * (len(panels) - 1))
+    boxes = [(0.06 + index * (1 + PANEL_GAP) * width, 0.18, width, 0.62) for index in range(len(panels))]
+    figure = placed_panels((x, logarithmic, panels), (9.5, 2.4), boxes)
+    row, legend = figure.axes, {}
     for index, (key, coloured) in enumerate(table.group_by(colour_by, maintain_order=True)):
         colour, parts = COLOURS[index % len(COLOURS)], coloured.partition_by(lines)
         for axes, panel in zip(row, panels, strict=True):
@@ -70,7 +74,7 @@ def draw_traces(
                 )
         legend[", ".join(str(value) for value in key if value is not None)] = line
     for axes, panel in zip(row, panels, strict=True):
-        _finish(axes, x, panel)
+        _finish(axes, x, panel, logarithmic)
     if 1 < len(legend) <= MOST_LEGEND_ENTRIES:
         figure.legend(
             legend.values(), legend, loc="upper left", ncols=len(legend), bbox_to_anchor=(0.05, 1.02)
@@ -78,16 +82,20 @@ def draw_traces(
     return figure
 
 
-def _finish(axes: Any, x: str, panel: Panel) -> None:
+def _finish(axes: Any, x: str, panel: Panel, logarithmic: bool) -> None:
     for level in panel.levels:
         axes.axhline(level, color=GREY, linewidth=0.6, linestyle="--" if level else "-", zorder=0)
     axes.set(title=panel.title, xlabel=x.replace("time_s", "time (s)").replace("_", " "))
-    axes.locator_params(nbins=4)
-    axes.locator_params("x", integer=x != "time_s")
-    # The first few outcomes decide, and a linear axis would hide them among hundreds.
-    if x == "outcome" and axes.dataLim.x1 > LONG_RECORD:
+    # Placed by hand, since finding room for them lays out every tick twice more.
+    axes.xaxis.set_label_coords(0.5, -0.18)
+    axes.yaxis.set_label_coords(-0.04 / axes.get_position().width, 0.5)
+    axes.locator_params("y", nbins=4)
+    if logarithmic:
         log_axis(axes, "x")
-    # Likewise, overwhelming evidence would flatten the criterion onto the axis.
+        axes.minorticks_off()
+    else:
+        axes.locator_params("x", nbins=4, integer=x != "time_s")
+    # Overwhelming evidence would flatten the criterion onto the axis.
     if panel.column == "log10_e_value" and axes.dataLim.y1 > HIGHEST_LOG10_DRAWN:
         axes.set_ylim(axes.dataLim.y0 - 1, HIGHEST_LOG10_DRAWN)
 

@@ -86,7 +86,7 @@ def _draw(
     width = 0.15 / len(rows)
     boxes = [(0.055 + index * width, 0.18, width * 0.95, 0.6) for index in range(len(rows))]
     boxes += [(left, 0.18, 0.148, 0.6) for left in (0.255, 0.452, 0.649, 0.846)]
-    figure = placed_panels((10.5, 2.3), tuple(boxes))
+    figure = placed_panels("pavlovian", (10.5, 2.3), boxes)
     figure.text(0.004, 0.93, title, fontsize=10, fontweight="bold")
     *raster_panels, rates, published, calibrated, both = figure.axes
     for index, (axes, row) in enumerate(zip(raster_panels, rows, strict=True)):
