@@ -1,13 +1,13 @@
 """Every feature through Python and the command line, at a small size, a usual one and ten times that."""
 
-import csv
 import shutil
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from measuring import run_child
+import numpy as np
+from measuring import run_child, sized, warm_call
 from studies import medpc_study, pavlovian_record, table_study
 
 import contingo as cg
@@ -70,70 +70,155 @@ def written(folder, text):
     return folder / "input.toml"
 
 
-# What each row does, its usual size, how its input is made, and its command.
+class Feature(NamedTuple):
+    """``answer`` takes from Contingo's results the number that the baseline must give, within ``tolerance``."""
+
+    usual: str
+    prepare: Any
+    command: str
+    baseline: str
+    answer: Any
+    tolerance: float = 1e-4
+
+
+def rescorla_wagner(table, column):
+    return lambda found: found[table].filter(model="rescorla_wagner")[column].sum()
+
+
 FEATURES = {
-    "inspect": ("480 MED-PC files", rig_files, "inspect"),
-    "convert": ("the same", rig_files, "convert"),
-    "analyze: Pavlovian": ("the same: 24 animals, 2 cues", rig_files, "analyze"),
-    "analyze: operant": ("24 animals, 10 hours each", operant, "analyze"),
-    "analyze: choice": ("24 animals, 2,000 trials each", choice, "analyze"),
-    "analyze: photometry": ("24 animals, an hour at 20 Hz", photometry, "analyze"),
-    "analyze: learning rate": ("200 animals", learning_rate, "analyze"),
-    "simulate": ("2 models, 24 animals, 162 trials", design, "simulate"),
-    "compare": ("36 means, 30 resamples", bootstrap, "compare"),
-    "plan": ("500 animals, 200 trials", power, "plan"),
-    "phenomena": ("13 models, 31 effects, 8 settings", lambda _, scale: round(8 * scale), "phenomena"),
+    "inspect": Feature(
+        "480 MED-PC files", rig_files, "inspect", "neuroconv", lambda found: found.events["count"].sum()
+    ),
+    "convert": Feature(
+        "the same",
+        rig_files,
+        "convert",
+        "neuroconv, pandas",
+        lambda found: found.record.summary()["events"].sum(),
+    ),
+    "pavlovian": Feature(
+        "the same: 24 animals, 2 cues",
+        rig_files,
+        "analyze",
+        "neuroconv, pynapple",
+        lambda found: found["pavlovian/trials"]["cue_time_s"].sum(),
+    ),
+    "operant": Feature(
+        "24 animals, 10 hours each",
+        operant,
+        "analyze",
+        "plain Python",
+        lambda found: found["operant/subjects"]["retrospective_bits"].mean(),
+    ),
+    "choice": Feature(
+        "24 animals, 2,000 trials each",
+        choice,
+        "analyze",
+        "SciPy, ruptures",
+        lambda found: (
+            found["choice/changes"]
+            .filter("reversal", measure="choice", method="calibrated")["trial"]
+            .median()
+        ),
+        0.005,
+    ),
+    "photometry": Feature(
+        "24 animals, an hour at 20 Hz",
+        photometry,
+        "analyze",
+        "pandas, pynapple",
+        lambda found: found["photometry/subjects"]["amplitude"].mean(),
+        0.05,
+    ),
+    "learning_rate": Feature(
+        "200 animals",
+        learning_rate,
+        "analyze",
+        "lifelines",
+        lambda found: found["learning_rate/laws"]["exponent"].sum(),
+        0.001,
+    ),
+    "simulate": Feature(
+        "2 models, 24 animals, 162 trials",
+        design,
+        "simulate",
+        "cpm-toolbox",
+        rescorla_wagner("predictions", "prediction"),
+    ),
+    "compare": Feature(
+        "36 means, 30 resamples", bootstrap, "compare", "cpm-toolbox", rescorla_wagner("comparison", "mse")
+    ),
+    "plan": Feature(
+        "500 animals, 200 trials",
+        power,
+        "plan",
+        "SciPy",
+        lambda found: found["power"].filter(question="animal")["power"][-1],
+        0.1,
+    ),
+    "phenomena": Feature(
+        "13 models, 31 effects, 8 settings",
+        lambda _, scale: round(8 * scale),
+        "phenomena",
+        "cpm-toolbox",
+        rescorla_wagner("phenomena", "shown"),
+    ),
 }
 
 
-def arguments(command, source, folder):
-    if command == "phenomena":
-        return ["--samples", source, "--out", folder / "out"]
-    return {"inspect": [folder / "raw"], "convert": [source, folder / "out.csv"]}.get(
-        command, [source, "--out", folder / "out"]
+def arguments(command, source):
+    """What the command takes, and its function too."""
+    return {"inspect": [source.parent / "raw"], "convert": [source, source.parent / "out.csv"]}.get(
+        command, [source]
     )
 
 
-def in_python(command, first, second, *_):
-    """Print the seconds that the second of two calls takes: tables, without drawing the report."""
-    for _ in range(2):
-        start = time.perf_counter()
-        if command == "phenomena":
-            cg.phenomena(samples=int(second))
-        else:
-            getattr(cg, command)(*([first, second] if command == "convert" else [first]))
-    print(time.perf_counter() - start)
+def in_child(door, name, source):
+    """Print the seconds and the answer of a call. Contingo's returns the tables, and draws no report."""
+    feature, source = FEATURES[name], Path(source)
+    if door == "--baseline":
+        import baselines
+
+        seconds, answer = warm_call(lambda: getattr(baselines, name)(source))
+    elif name == "phenomena":
+        seconds, answer = warm_call(lambda: cg.phenomena(samples=int(source.name)))
+    else:
+        seconds, answer = warm_call(lambda: getattr(cg, feature.command)(*arguments(feature.command, source)))
+    print(seconds, answer if door == "--baseline" else feature.answer(answer))
 
 
-def plain_reading_s(folder):
-    """The baseline: plain Python splits the same text files into cells, and does nothing with them."""
-    start = time.perf_counter()
-    for path in [*folder.glob("raw/*.txt"), *folder.glob("events*.csv")]:
-        with path.open() as file:
-            for _ in csv.reader(file) if path.suffix == ".csv" else map(str.split, file):
-                pass
-    return time.perf_counter() - start
+def called(door, name, source):
+    _, megabytes, printed = run_child(__file__, door, name, source, PYTHONWARNINGS="ignore")
+    seconds, answer = map(float, printed[-1].split())
+    return seconds, megabytes, answer
 
 
 def main(names=()):
-    print("Seconds (peak MB) at a tenth of the usual size, the usual size, and ten times that")
-    print("| feature | usual size | Python | command line | growth | plain reading |")
-    for name, (usual, prepare, command) in FEATURES.items():
-        if names and not any(part in name for part in names):
-            continue
-        python, line, plain = [], [], []
+    print("| feature | usual size | Python | command line | growth | baseline | its seconds (MB) | ratio |")
+    for name in names or FEATURES:
+        feature, python, line = FEATURES[name], [], []
         for scale in SCALES:
             with TemporaryDirectory() as scratch:
-                given = arguments(command, prepare(Path(scratch), scale), Path(scratch))
-                _, megabytes, printed = run_child(__file__, "--call", command, *given, "")
-                python.append((float(printed[-1]), megabytes))
-                line.append(run_child("-m", "contingo", command, *given)[:2])
-                plain.append(plain_reading_s(Path(scratch)))
-        cells = [", ".join(f"{s:.2g} ({mb:.0f})" for s, mb in door) for door in (python, line)]
+                source = feature.prepare(Path(scratch), scale)
+                given = ["--samples", source] if name == "phenomena" else arguments(feature.command, source)
+                out = [] if name in ("inspect", "convert") else ["--out", Path(scratch, "out")]
+                python.append(called("--python", name, source))
+                line.append(run_child("-m", "contingo", feature.command, *given, *out))
+                if scale == 1:
+                    baseline = called("--baseline", name, source)
+        np.testing.assert_allclose(python[1][2], baseline[2], rtol=feature.tolerance, err_msg=name)
         growth = max(door[2][0] / door[1][0] for door in (python, line))
-        reading = f"{plain[1]:.2g}" if plain[1] > 0.002 else ""
-        print(f"| {name} | {usual} | {cells[0]} | {cells[1]} | {growth:.1f} | {reading} |", flush=True)
+        cells = [
+            name,
+            feature.usual,
+            sized(python),
+            sized(line),
+            f"{growth:.1f}",
+            feature.baseline,
+            sized([baseline]),
+        ]
+        print("|", " | ".join(cells), f"| {baseline[0] / python[1][0]:.2g} |", flush=True)
 
 
 if __name__ == "__main__":
-    in_python(*sys.argv[2:]) if sys.argv[1:2] == ["--call"] else main(sys.argv[1:])
+    in_child(*sys.argv[1:]) if sys.argv[1:2] in (["--python"], ["--baseline"]) else main(sys.argv[1:])

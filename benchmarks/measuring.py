@@ -16,6 +16,23 @@ def cpu_s(work):
     return min(times[1:])
 
 
+def warm_call(work):
+    """Wall seconds and result. A quick call is made up to four times, and the first only warms the caches."""
+    times = []
+    while len(times) < 2 or (len(times) < 4 and sum(times) < 10):
+        start = time.perf_counter()
+        result = None  # So that two results are never held at once.
+        result = work()
+        times.append(time.perf_counter() - start)
+        if times[0] > 30:
+            break
+    return min(times), result
+
+
+def sized(runs):
+    return ", ".join(f"{float(f'{seconds:.2g}'):g} ({megabytes:.0f})" for seconds, megabytes, *_ in runs)
+
+
 def show(measure, value, baseline, of_what, target):
     ratio = f"{value / baseline:.3g}" if baseline else "none"
     print(

@@ -2,20 +2,16 @@
 
     POLARS_MAX_THREADS=1 python benchmarks/reading.py [MILLIONS_OF_EVENTS]
 
-neuroconv is not a dependency: `pip install --no-deps neuroconv` is enough for its reader.  The MED-PC files
-are the Padilla-Coreano lab's in ../shared/data where present, and otherwise simulated.
+The MED-PC files are the Padilla-Coreano lab's in ../shared/data where present, and otherwise simulated.
 """
 
-import importlib.util
-import re
-import runpy
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import polars as pl
+from baselines import neuroconv_arrays
 from measuring import cpu_s
 
 from contingo.readers.formats import read_logs
@@ -46,13 +42,6 @@ def simulate_files(folder: Path, animals: int, days: int) -> list[Path]:
     return sorted(folder.glob("*.txt"))
 
 
-def neuroconv_reader() -> Any:
-    """Loaded from its file, since importing the package needs all of its dependencies."""
-    package = importlib.util.find_spec("neuroconv")
-    helpers = package and Path(str(package.origin)).parent / "datainterfaces/behavior/medpc/medpc_helpers.py"
-    return helpers and runpy.run_path(str(helpers))["_read_medpc_file"]
-
-
 def medpc(files: list[Path]) -> None:
     """Both readers give every array of every file as numbers."""
     megabytes = sum(file.stat().st_size for file in files) / 1e6
@@ -61,18 +50,13 @@ def medpc(files: list[Path]) -> None:
     print(f"MED-PC, {len(files)} files: {ours:.0f} MB/s (target 150)")
     whole = cpu_s(lambda: read(files[0].parent / "*.txt", time_unit_s=1, events=EVENTS))
     print(f"  to a checked record: {megabytes / whole:.0f} MB/s")
-    if not (peer := neuroconv_reader()):
-        print("  neuroconv is not installed, so there is no baseline.")
-        return
-    calls = []
+    wanted = {}
     for file in files:
         arrays = read_logs(file, options)[0].arrays or {}
-        wanted = {name: {"name": name, "is_array": True} for name in arrays}
-        date = re.findall("Start Date: (.*)", file.read_text())[0]
-        calls.append((file, wanted, {"Start Date": date}, "Start Date"))
-        for name, values in peer(*calls[-1]).items():
+        wanted[file] = {name: name for name in arrays}
+        for name, values in neuroconv_arrays(file, wanted[file]).items():
             np.testing.assert_array_equal(np.trim_zeros(values, "b"), np.trim_zeros(arrays[name], "b"))
-    theirs = megabytes / cpu_s(lambda: [peer(*call) for call in calls])
+    theirs = megabytes / cpu_s(lambda: [neuroconv_arrays(*pair) for pair in wanted.items()])
     print(f"  neuroconv, with equal values: {theirs:.1f} MB/s; ratio {ours / theirs:.1f} (target 10)")
 
 
