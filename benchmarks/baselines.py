@@ -119,7 +119,7 @@ def learning_rate(study):
 
 
 class CpmRescorlaWagner(cg.RescorlaWagner):
-    """cpm-toolbox has no notation for designs, so Contingo lays out the trials and builds the tables for it."""
+    """cpm-toolbox has no notation for designs, so Contingo lays out its trials and builds its tables."""
 
     def learn(self, seen):
         def step(parameters, trial):

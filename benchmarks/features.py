@@ -71,7 +71,7 @@ def written(folder, text):
 
 
 class Feature(NamedTuple):
-    """``answer`` takes from Contingo's results the number that the baseline must give, within ``tolerance``."""
+    """``answer`` takes from Contingo's results the number that the baseline must give too."""
 
     usual: str
     prepare: Any

@@ -35,12 +35,8 @@ def labelled(subject: Subject, columns: Mapping[str, Any], **labels: str | None)
 
 def session_columns(subject: Subject, sessions: Integers) -> dict[str, pl.Series]:
     """The name and phase of the session with each index."""
-    return {
-        "session": pl.Series([session.name for session in subject.sessions], dtype=pl.String).gather(
-            sessions
-        ),
-        "phase": pl.Series([session.phase for session in subject.sessions], dtype=pl.String).gather(sessions),
-    }
+    named = [(session.name, session.phase) for session in subject.sessions]
+    return pl.DataFrame(named, {"session": str, "phase": str}, orient="row")[sessions].to_dict()
 
 
 class RunningVerdict:

@@ -8,6 +8,9 @@ import chardet
 
 from contingo.common.errors import InputError
 
+# A spreadsheet runs a cell that starts with one of these, unless one more apostrophe keeps it text.
+FORMULA_START = r"'*[=+\-@\t\r]"
+
 
 def decode(content: bytes) -> str:
     """The text of a file, in whichever encoding it was saved."""

@@ -10,10 +10,10 @@ import polars as pl
 
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.common.errors import InputError
+from contingo.common.ticks import to_ticks
 from contingo.designs.notation import CONTEXT, cues_text
 from contingo.designs.protocol import OUTCOME
 from contingo.record import Record, Session
-from contingo.record.timeline import to_ticks
 
 MOST_STIMULI = 200
 TRIAL_COLUMNS = ("cues", "probe", "in_context", "start_s", "end_s")

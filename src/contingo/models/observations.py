@@ -9,8 +9,8 @@ import numpy as np
 
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.common.errors import InputError
+from contingo.common.ticks import TICKS_PER_SECOND
 from contingo.models.experience import Experience
-from contingo.record.timeline import TICKS_PER_SECOND
 
 MOST_OBSERVATIONS = 30_000_000
 

@@ -8,10 +8,10 @@ import polars as pl
 from contingo.analyses.pavlovian.settings import PavlovianSettings
 from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.errors import InputError
+from contingo.common.ticks import to_seconds
 from contingo.designs.notation import cues_text
 from contingo.designs.protocol import OUTCOME
 from contingo.record import Note, Record, Subject
-from contingo.record.timeline import to_seconds
 
 
 def as_protocol(record: Record, settings: PavlovianSettings) -> Record:

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from contingo.common.arrays import Booleans, Floats, Integers
+from contingo.common.ticks import to_seconds
 from contingo.models.experience import Experience
 from contingo.models.observations import Seen
-from contingo.record.timeline import to_seconds
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from statistics import NormalDist
 import numpy as np
 
 from contingo.analyses.pavlovian.stimulus import STATES, Stimulus
+from contingo.common.ticks import TICKS_PER_SECOND
 from contingo.designs.design import Design, Group, SessionPlan
 from contingo.designs.notation import CONTEXT
 from contingo.planning.settings import PlanSettings
-from contingo.record.timeline import TICKS_PER_SECOND
 from contingo.stats.information import RESOLUTION_S
 from contingo.stats.learning_laws import PIGEON_LAW
 

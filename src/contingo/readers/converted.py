@@ -43,11 +43,12 @@ def restore(logs: list[Log], events: Path) -> list[Log]:
             **{name: table.text(table.column(name)) for name in ("subject", "session")},
         )
         unlisted = {(log.subject, log.session): log for log in logs}
-        sessions = {}
-        for key, spans in rows.partition_by("subject", "session", as_dict=True).items():
+        sessions: dict[Key, tuple[Log, dict[str, Any]]] = {}
+        for key, own in rows.rows_by_key(["subject", "session"], named=True, include_key=True).items():
             log = unlisted.pop(key, None) or Log(subject=key[0], session=key[1])
-            log.spans = spans.select("start_s", "end_s").drop_nulls().sort("start_s").to_numpy()
-            sessions[key] = (log, spans.row(0, named=True))
+            spans = ((row["start_s"], row["end_s"]) for row in own)
+            log.spans = np.array(sorted(span for span in spans if None not in span)).reshape(-1, 2)
+            sessions[key] = (log, own[0])
             _describe(*sessions[key])
         if any(row.get("trial_columns") for _, row in sessions.values()):
             types = {key: row.get("trial_columns") for key, (_, row) in sessions.items()}
@@ -96,8 +97,10 @@ def _signals(path: Path) -> Iterator[tuple[tuple[Any, ...], Signal]]:
 def _trials(path: Path, types: Mapping[Key, str | None]) -> Iterator[tuple[Key, pl.DataFrame]]:
     """Each session's trials, with the columns and types that it had. Those alike are converted together."""
     table = read_table(path, TRIAL_KEYS, decimal=".")
-    keys = zip(*(table.text(name) for name in TRIAL_KEYS), strict=True)
-    layouts = pl.Series([types.get(key) for key in keys], dtype=pl.String)
+    schema = dict.fromkeys([*TRIAL_KEYS, "layout"], pl.String)
+    listed = pl.DataFrame([(*key, layout) for key, layout in types.items()], schema, orient="row")
+    keys = pl.DataFrame(table.text(name) for name in TRIAL_KEYS)
+    layouts = keys.join(listed, on=TRIAL_KEYS, how="left", maintain_order="left")["layout"]
     for layout in layouts.drop_nulls().unique():
         part = table.filter(layouts.eq_missing(layout))
         trials = pl.DataFrame(

@@ -11,10 +11,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from contingo.common.arrays import Integers
 from contingo.common.errors import InputError, suggest
 from contingo.common.settings import Settings
+from contingo.common.ticks import to_ticks
 from contingo.record.notes import NoteKind
 from contingo.record.record import Record, Subject
 from contingo.record.session import MOST_SECONDS
-from contingo.record.timeline import Timeline, to_ticks
+from contingo.record.timeline import Timeline
 
 Seconds = Annotated[float, Field(ge=0, lt=MOST_SECONDS)]
 Duration = Annotated[float, Field(ge=1e-4, lt=MOST_SECONDS)]

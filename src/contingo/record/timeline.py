@@ -1,28 +1,13 @@
-"""One animal's observed time on a single clock of whole ticks.
-
-Whole ticks make equal times compare equal, whatever floating-point route they came by. Every window on this
-clock is (start, end].
-"""
+"""One animal's observed time on a single clock of whole ticks, on which every window is (start, end]."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from contingo.common.arrays import NO_TIMES, Booleans, Floats, Integers
+from contingo.common.ticks import TICKS_PER_SECOND, to_seconds, to_ticks
 from contingo.record.notes import Note, NoteKind
 from contingo.record.record import Subject
-
-TICKS_PER_SECOND = 1_000_000
-
-
-def to_ticks(seconds: ArrayLike) -> Integers:
-    ticks: Integers = np.rint(np.multiply(seconds, float(TICKS_PER_SECOND))).astype(np.int64)
-    return ticks
-
-
-def to_seconds(ticks: ArrayLike) -> Floats:
-    return np.asarray(ticks, dtype=np.float64) / TICKS_PER_SECOND
 
 
 class Timeline:

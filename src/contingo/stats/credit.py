@@ -11,13 +11,12 @@ import numpy as np
 
 from contingo.common.arrays import Floats, Integers
 from contingo.common.compiled import compiled
+from contingo.common.ticks import TICKS_PER_SECOND
 from contingo.stats.betting import Wealth
 
-# Times are whole microseconds.
-SECOND = 1_000_000
 LONGEST_DELAY_S = 300.0
 MOST_DELAY_S = 7200.0
-# Windows that end at the outcome, and rows of windows centred on each multiple of their width.
+# In ticks: windows that end at the outcome, and rows of windows centred on each multiple of their width.
 RECENT_WIDTHS = np.array([12_500, 100_000, 400_000, 1_600_000, 6_400_000, 25_600_000, 102_400_000])
 DELAYED_WIDTHS = np.array([51_200_000, 6_400_000, 800_000, 100_000])
 RECENT_STAKES, LOOSE_STAKES, STEADY_STAKES = (0.05, 0.25, 0.75), (0.15, 0.6), (0.5,)
@@ -25,7 +24,7 @@ RECENT_STAKES, LOOSE_STAKES, STEADY_STAKES = (0.05, 0.25, 0.75), (0.15, 0.6), (0
 RESPONSES_KEPT = 4096
 INTERVALS_KEPT = 32
 # No rig's clock is coarser than this.
-LONGEST_TICK = SECOND
+LONGEST_TICK = TICKS_PER_SECOND
 # The distance to the j-th nearest interval is a noisy estimate, and is given 1 + SLACK / j times the room.
 SLACK = 2.0
 OUTCOMES_AT_ONCE = 32
@@ -58,7 +57,7 @@ class Credit:
     """The evidence for one response, in constant memory. Any split of the events gives the same result."""
 
     def __init__(self, longest_delay_s: float = LONGEST_DELAY_S) -> None:
-        self._horizon = round(longest_delay_s * SECOND)
+        self._horizon = round(longest_delay_s * TICKS_PER_SECOND)
         counts = (self._horizon + DELAYED_WIDTHS // 2) // DELAYED_WIDTHS + 1
         self._firsts = len(RECENT_WIDTHS) + np.concatenate([[0], np.cumsum(counts)])
         self._bets = [
@@ -95,10 +94,12 @@ class Credit:
         """The shortest and longest delay of the window that has won the most."""
         window = max(bets.best() for bets in self._bets)[1]
         if window < len(RECENT_WIDTHS):
-            return 0.0, RECENT_WIDTHS[window] / SECOND
+            return 0.0, RECENT_WIDTHS[window] / TICKS_PER_SECOND
         row = np.searchsorted(self._firsts, window, side="right") - 1
         width, place = int(DELAYED_WIDTHS[row]), int(window - self._firsts[row])
-        return max(place * width - width // 2, 0) / SECOND, (place * width + width // 2) / SECOND
+        return max(place * width - width // 2, 0) / TICKS_PER_SECOND, (
+            place * width + width // 2
+        ) / TICKS_PER_SECOND
 
 
 @compiled

@@ -2,13 +2,17 @@
 
 import polars as pl
 
-# A spreadsheet runs a cell that starts with one of these. A leading apostrophe keeps it text.
-FORMULA_START = r"^('*[=+\-@\t\r])"
+from contingo.common.text import FORMULA_START
+
 NUMBER = r"^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$"
 
 
 def as_spreadsheet_text(text: pl.Expr) -> pl.Expr:
-    return pl.when(text.str.contains(NUMBER)).then(text).otherwise(text.str.replace(FORMULA_START, "'$1"))
+    return (
+        pl.when(text.str.contains(NUMBER))
+        .then(text)
+        .otherwise(text.str.replace(f"^({FORMULA_START})", "'$1"))
+    )
 
 
 def csv_bytes(table: pl.DataFrame) -> bytes:

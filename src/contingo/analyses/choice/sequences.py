@@ -161,13 +161,11 @@ def _values(column: pl.Series) -> pl.Series:
 
 
 def _among(column: pl.Series, values: Iterable[str]) -> Booleans:
-    wanted, found = set(map(_plain, values)), _values(column)
-    matching = found.filter(pl.Series([_plain(value) in wanted for value in found], dtype=pl.Boolean))
-    return (
-        column.is_in(matching.implode()).fill_null(False).to_numpy()
-        if len(matching)
-        else np.zeros(len(column), bool)
-    )
+    wanted, met = set(map(_plain, values)), np.zeros(len(column), bool)
+    for value in _values(column).to_list():
+        if _plain(value) in wanted:
+            met |= column.eq_missing(value).to_numpy()
+    return met
 
 
 def _meets(table: pl.DataFrame, condition: Mapping[str, Iterable[str]]) -> Booleans:

@@ -9,8 +9,8 @@ from contingo.analyses.operant.analysis import MEASURES, OperantSettings
 from contingo.analyses.operant.published import Associations
 from contingo.analyses.verdicts import RunningVerdict
 from contingo.common.errors import InputError
+from contingo.common.ticks import TICKS_PER_SECOND
 from contingo.record.session import MOST_SECONDS
-from contingo.record.timeline import TICKS_PER_SECOND
 from contingo.stats.credit import LONGEST_DELAY_S, Credit
 from contingo.stats.information import RESOLUTION_S
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from contingo.common.arrays import Floats, Integers
-from contingo.record.timeline import to_seconds
+from contingo.common.ticks import to_seconds
 from contingo.stats.divergence import kl_exponential, ndkl
 from contingo.stats.information import association, contingency
 

@@ -25,8 +25,8 @@ from contingo.analyses.pavlovian.trials import Exposure
 from contingo.analyses.pavlovian.verdict import Row
 from contingo.analyses.verdicts import evidence_columns
 from contingo.common.errors import InputError
+from contingo.common.ticks import to_seconds
 from contingo.record import Note, Record
-from contingo.record.timeline import to_seconds
 from contingo.stats.divergence import ndkl_slope
 
 # The columns of an animal's last trial that also sum the animal up.

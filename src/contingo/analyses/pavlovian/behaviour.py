@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from contingo.analyses.pavlovian.trials import Exposure, Trials
 from contingo.common.arrays import Floats, Integers
+from contingo.common.ticks import to_seconds, to_ticks
 from contingo.record.intervals import Intervals
 from contingo.record.sweeps import responding_in
-from contingo.record.timeline import to_seconds, to_ticks
 from contingo.stats.divergence import ndkl_of_rates
 from contingo.stats.gamma import Gamma
 

@@ -11,8 +11,8 @@ from contingo.analyses.pavlovian.stimulus import Stimulus
 from contingo.analyses.pavlovian.trials import Exposure
 from contingo.analyses.pavlovian.verdict import Learning, Row
 from contingo.common.seeds import named_stream
+from contingo.common.ticks import to_seconds
 from contingo.record.intervals import Intervals, Response
-from contingo.record.timeline import to_seconds
 
 DIRECTIONS = {1: "increase", -1: "decrease"}
 

@@ -9,8 +9,8 @@ from contingo.analyses.pavlovian.settings import PavlovianSettings
 from contingo.analyses.pavlovian.trials import Trials
 from contingo.common.arrays import Booleans, Floats, Integers
 from contingo.common.compiled import compiled
+from contingo.common.ticks import to_ticks
 from contingo.record.intervals import Intervals, Response
-from contingo.record.timeline import to_ticks
 from contingo.stats.betting import STAKES, Wealth
 
 MEASURES = ("count", "time")

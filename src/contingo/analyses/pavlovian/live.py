@@ -14,9 +14,9 @@ from contingo.analyses.pavlovian.stimulus import Stimulus
 from contingo.analyses.verdicts import RunningVerdict
 from contingo.common.arrays import Floats, Integers
 from contingo.common.errors import InputError, suggest
+from contingo.common.ticks import TICKS_PER_SECOND
 from contingo.record.intervals import Intervals
 from contingo.record.sweeps import responding_in
-from contingo.record.timeline import TICKS_PER_SECOND
 from contingo.stats.divergence import ndkl_of_rates
 
 STILL_OPEN = 2**62

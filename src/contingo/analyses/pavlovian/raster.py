@@ -4,9 +4,9 @@ import numpy as np
 
 from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.arrays import Floats, Integers
+from contingo.common.ticks import to_seconds
 from contingo.record.intervals import Intervals
 from contingo.record.sweeps import responding_in
-from contingo.record.timeline import to_seconds
 
 BINS = 72
 

@@ -9,8 +9,8 @@ from contingo.analyses.pavlovian.changes import published_changes
 from contingo.analyses.pavlovian.criteria import first_changes, published_criteria
 from contingo.analyses.pavlovian.evidence import Gambler, edges_of, log_total
 from contingo.analyses.pavlovian.trials import Exposure, Trials
+from contingo.common.ticks import to_ticks
 from contingo.record.intervals import Intervals, Response
-from contingo.record.timeline import to_ticks
 from contingo.stats.betting import Verdict
 
 DRAWS_AT_ONCE = 50

@@ -9,7 +9,7 @@ import numpy as np
 from contingo.analyses.pavlovian.settings import SIGNS
 from contingo.analyses.pavlovian.trials import Exposure
 from contingo.common.arrays import Booleans, Floats, Integers
-from contingo.record.timeline import to_seconds
+from contingo.common.ticks import to_seconds
 from contingo.stats.divergence import DECISIVE_NATS, kl_bernoulli, kl_exponential, ndkl
 from contingo.stats.information import association, contingency, informativeness
 

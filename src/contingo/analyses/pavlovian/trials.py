@@ -7,9 +7,10 @@ import numpy as np
 
 from contingo.analyses.pavlovian.settings import PavlovianCue, PavlovianSettings
 from contingo.common.arrays import Integers
+from contingo.common.ticks import to_ticks
 from contingo.record import Subject
 from contingo.record.intervals import Intervals, names_for
-from contingo.record.timeline import Timeline, to_ticks
+from contingo.record.timeline import Timeline
 
 # Outcomes follow at a steady gap if most of the gaps lie this close to their median, as a share of it.
 STEADY_SHARE = 0.05

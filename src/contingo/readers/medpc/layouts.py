@@ -24,8 +24,8 @@ def is_sorted(values: Floats) -> bool:
 
 def filled(values: Floats) -> Floats:
     """An array without the zeros that pad it, and without a negative label in element 0."""
-    used = np.flatnonzero(values != 0)
-    return values[int(values[0] < 0) : used[-1] + 1] if len(used) else values[:0]
+    used = (values != 0).tobytes().rfind(1) + 1
+    return values[int(values[0] < 0) : used] if used else values[:0]
 
 
 def without_count(values: Floats) -> Floats:

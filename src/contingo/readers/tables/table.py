@@ -9,12 +9,12 @@ from typing import Self
 import polars as pl
 
 from contingo.common.errors import InputError, suggest
-from contingo.common.text import plain_name, usual_spellings
+from contingo.common.text import FORMULA_START, plain_name, usual_spellings
 
 MISSING = ["na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "\u2013", "\u2014"]
 TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 # Undoes the apostrophe that keeps a spreadsheet from running text as a formula.
-GUARDED = r"^'('*[=+\-@\t\r])"
+GUARDED = f"^'({FORMULA_START})"
 ASK_FOR_MARK = 'Set decimal = "," or "." in [[data]].'
 UNTIDY = r"^\s|\s$|^$|[^\x00-\x7f]"
 ELAPSED = r"^(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)$"
@@ -112,6 +112,8 @@ class TextTable:
             if cells.dtype == pl.String and self.decimal is None:
                 self._refuse_thousands_points(column, cells.head(1000))
             return numbers.fill_nan(None), numbers.is_infinite().fill_null(False)
+        if cells.is_in(["true", "false"]).all():
+            return (cells == "true").cast(pl.Float64), pl.repeat(False, len(cells), eager=True)
         text = cells.str.to_lowercase().str.replace("\u2212", "-", literal=True)
         text = text.str.replace_all(r"(\d)[\s'\u2019](\d{3})", "$1$2")
         mark = self._decimal_mark(column, text)
