@@ -80,8 +80,8 @@ from .study.conversion import Conversion as Conversion
 from .study.conversion import convert as convert
 from .study.demo import demo as demo
 from .study.draft import draft_study as draft_study
+from .study.inspect import inspect as inspect
 from .study.inspection import Inspection as Inspection
-from .study.inspection import inspect as inspect
 from .study.phenomena import phenomena as phenomena
 from .study.plan import plan as plan
 from .study.simulate import simulate as simulate

@@ -7,7 +7,7 @@ import pytest
 from rig_files import counts, study
 
 from contingo.study.draft import draft_study
-from contingo.study.inspection import inspect
+from contingo.study.inspect import inspect
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from scipy.io import savemat
 from contingo import InputError
 from contingo.readers.video_freeze import freezing_observations
 from contingo.study.draft import draft_study
-from contingo.study.inspection import inspect
+from contingo.study.inspect import inspect
 from contingo.study.sources import read
 
 LETTERED = """I Experiment name : pilot
@@ -185,6 +185,36 @@ def test_nwb(tmp_path, nwb):
     )
     assert session.trials.select("start_s", "end_s", "side").rows() == [(1, 10, "left")]
     assert session.spans.tolist() == [[0, 4], [6, 10]]
+
+
+def test_nwb_event_tables(tmp_path):
+    from pynwb import NWBHDF5IO, NWBFile
+
+    file = NWBFile("simulated", "1", datetime(2024, 3, 14, tzinfo=UTC))
+    licks, tones = (file.create_events_table(name=name, description=name) for name in ("lick", "tone"))
+    for time_s in (1.0, 6.5):
+        licks.add_row(timestamp=time_s + 1)
+        tones.add_row(timestamp=time_s, duration=2.0)
+    with NWBHDF5IO(tmp_path / "m1.nwb", "w") as writer:
+        writer.write(file)
+    assert listed(only(read(tmp_path / "m1.nwb"))) == {
+        "lick": [2, 7.5],
+        "tone": [1, 6.5],
+        "tone_off": [3, 8.5],
+    }
+
+
+def test_nwb_links_to_other_files_are_not_followed(tmp_path, nwb):
+    import h5py
+
+    for name in ("own.nwb", "other.nwb"):
+        (tmp_path / name).write_bytes(nwb)
+    with h5py.File(tmp_path / "own.nwb", "a") as file:
+        del file["intervals"]
+        file["intervals"] = h5py.ExternalLink("other.nwb", "intervals")
+    record = read(tmp_path / "own.nwb")
+    assert only(record).trials is None
+    assert any(note.reason.startswith("/intervals is a link") for note in record.notes)
 
 
 def test_a_pickle_is_never_loaded(tmp_path):

@@ -10,7 +10,7 @@ from contingo import InputError, Record, Session, Subject
 from contingo.cli import main
 from contingo.record import Signal
 from contingo.study.analyze import analyze
-from contingo.study.inspection import inspect
+from contingo.study.inspect import inspect
 from contingo.study.sources import read
 from contingo.writers import events
 from contingo.writers.events import write_events

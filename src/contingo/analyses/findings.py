@@ -20,6 +20,10 @@ class Findings:
             raise InputError(f"there is no table {name!r}. {suggest(name, self.tables)}")
         return self.tables[name]
 
+    def under(self, folder: str) -> dict[str, pl.DataFrame]:
+        """The tables as one analysis's part of a study's results."""
+        return {f"{folder}/{name}": table for name, table in self.tables.items()}
+
     def __repr__(self) -> str:
         listed = ", ".join(f"{name} ({table.height} rows)" for name, table in self.tables.items())
         return f"{type(self).__name__}: {listed}; {len(self.notes)} notes"

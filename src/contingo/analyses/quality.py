@@ -31,10 +31,10 @@ CHATTER_RESPONSES, CHATTER_S = 200, 10
 # This many animals that all skip the same days, and this many of them, have a schedule of their own.
 SCHEDULE_ANIMALS, SCHEDULE_DAYS = 3, 3
 
-Response = tuple[str, str | None]
+OnAndOff = tuple[str, str | None]
 
 
-def check_quality(record: Record, *, outcomes: Sequence[str], responses: Sequence[Response]) -> Findings:
+def check_quality(record: Record, *, outcomes: Sequence[str], responses: Sequence[OnAndOff]) -> Findings:
     """The table ``sessions``, with a flag for each fault. Flagged sessions stay in every analysis.
 
     ``responses`` pairs each response's event with the event that ends it, or with None.
@@ -73,7 +73,7 @@ def _count(session: Session, events: Sequence[str]) -> int:
     return sum(len(session.events.get(name, NO_TIMES)) for name in events)
 
 
-def _measures(session: Session, outcomes: Sequence[str], responses: Sequence[Response]) -> dict[str, Any]:
+def _measures(session: Session, outcomes: Sequence[str], responses: Sequence[OnAndOff]) -> dict[str, Any]:
     return {
         "session": session.name,
         "phase": session.phase,
@@ -131,7 +131,7 @@ def _slots(record: Record) -> list[list[Session | dict[str, Any]]]:
 def _problems(
     subject: Subject,
     outcomes: Sequence[str],
-    responses: Sequence[Response],
+    responses: Sequence[OnAndOff],
     usual_s: dict[str | None, float],
     due: dict[str | None, bool],
 ) -> dict[Session, dict[str, str]]:

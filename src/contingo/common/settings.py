@@ -1,17 +1,26 @@
 """Settings as users type them in TOML, checked with messages for people."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from contingo.common.errors import InputError, suggest
 from contingo.common.text import decode
 
 MOST_SETTINGS_BYTES = 10_000_000
+
+
+def as_list(value: Any) -> Any:
+    """One value stands for a list of one, and so [data] typed for [[data]] means the same."""
+    return value if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
+
+
+OneOrMore = BeforeValidator(as_list)
+Texts = Annotated[list[str], OneOrMore]
 
 
 class Settings(BaseModel):
@@ -71,7 +80,7 @@ def read_toml(path: Path) -> dict[str, Any]:
             raise InputError(f"a settings file may hold {MOST_SETTINGS_BYTES:,} bytes. Is this a data file?")
         return tomllib.loads(decode(path.read_bytes()))
     except InputError as error:
-        raise InputError(error.problem, file=path) from None
+        raise error.in_file(path) from None
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}). Check the path.", file=path) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

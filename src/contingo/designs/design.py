@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from contingo.common.settings import Settings
+from contingo.common.settings import Settings, as_list
 from contingo.designs.notation import CONTEXT, MOST_TRIALS, Block, parse_trials
 
 MOST_SESSIONS = 1_000_000
@@ -68,8 +68,7 @@ class Group(Settings):
     @field_validator("sessions", mode="before")
     @classmethod
     def _as_tables(cls, sessions: Any) -> Any:
-        listed = sessions if isinstance(sessions, list | tuple) else [sessions]
-        return [{"trials": session} if isinstance(session, str) else session for session in listed]
+        return [{"trials": session} if isinstance(session, str) else session for session in as_list(sessions)]
 
     def context_of(self, session: SessionPlan) -> str:
         """A session that names no context is in that of the group's first."""

@@ -12,12 +12,12 @@ from contingo.models.experience import experience_of
 from contingo.models.real_records import exposures_of, protocol_of
 from contingo.record import Note, Record
 
-LIKELIHOODS: dict[str, LikelihoodName] = {"count": "count", "time": "proportion", "any": "binomial"}
+LIKELIHOOD_OF: dict[str, LikelihoodName] = {"count": "count", "time": "proportion", "any": "binomial"}
 
 
 def record_settings(settings: CompareSettings, pavlovian: PavlovianSettings) -> CompareSettings:
     """The settings, with what suits a record in place of whatever they leave unstated."""
-    if settings.likelihood not in (None, "normal", LIKELIHOODS[settings.measure]):
+    if settings.likelihood not in (None, "normal", LIKELIHOOD_OF[settings.measure]):
         raise InputError(
             f"compare.likelihood: {settings.likelihood!r} does not suit the measure {settings.measure!r}. "
             "Leave it out, or change the measure."
@@ -25,7 +25,7 @@ def record_settings(settings: CompareSettings, pavlovian: PavlovianSettings) -> 
     directions = {cue.direction or "increase" for cue in pavlovian.named_cues.values()}
     suited = {
         "fit_to": "each_animal",
-        "likelihood": LIKELIHOODS[settings.measure],
+        "likelihood": LIKELIHOOD_OF[settings.measure],
         "baseline": True,
         "direction": "decrease" if directions == {"decrease"} else "increase",
     }

@@ -20,7 +20,7 @@ TRIAL_COLUMNS = ("cues", "probe", "in_context", "start_s", "end_s")
 
 
 @dataclass(frozen=True, eq=False)
-class Sessions:
+class SessionEdges:
     """Each session's edges, its context's index (-1 under a lesion), and the time since the one before."""
 
     starts: Integers
@@ -45,7 +45,7 @@ class Experience:
     starts: Integers
     ends: Integers
     session: Integers
-    sessions: Sessions
+    sessions: SessionEdges
     spells: Integers
     outcomes: Integers
     sizes: Floats
@@ -149,7 +149,7 @@ def experience_of(record: Record) -> Experience:
         starts=starts,
         ends=ends,
         session=session,
-        sessions=Sessions(session_starts, session_starts + lengths, context, after_s, animal_edges),
+        sessions=SessionEdges(session_starts, session_starts + lengths, context, after_s, animal_edges),
         spells=spells[np.argsort(spells[:, 1], kind="stable")],
         outcomes=pooled(OUTCOME),
         sizes=np.concatenate(sizes),

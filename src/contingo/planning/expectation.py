@@ -89,4 +89,4 @@ def _totals(design: Design, group: Group, cue: str) -> tuple[int, Stimulus]:
             trials += plan.repeat * count * any(on)
             seconds += plan.repeat * count * own_s
             outcomes += plan.repeat * count * (scheduled + timing.background_per_s * (own_s - closed_s))
-    return trials, Stimulus(outcomes[:, None], seconds[:, None] * TICKS_PER_SECOND, None)  # type: ignore[arg-type]
+    return trials, Stimulus(outcomes[:, None], seconds[:, None] * TICKS_PER_SECOND, None)

@@ -11,6 +11,7 @@ from contingo.readers.tables.table import TextTable
 
 CLOCK = "MM:DD:YYYY hh:mm:ss"
 COUNTS = {"Pellet": "Pellet_Count", "Left": "Left_Poke_Count", "Right": "Right_Poke_Count"}
+DETAILS = {"device": "Device_Number", "program": "Session_type"}
 COLUMNS = (CLOCK, "Active_Poke", *COUNTS.values())
 
 
@@ -44,14 +45,11 @@ def read_fed3(table: TextTable, order: DateOrder | None) -> list[Log]:
     log.start = when[0]
     log.events = {name: seconds.filter(names == name).to_numpy() for name in dict.fromkeys([*COUNTS, *names])}
     log.spans = np.array([[0.0, seconds[-1]]])
-    for name, column in {
-        "device": table.find("Device_Number"),
-        "program": table.find("Session_type"),
-    }.items():
-        log.details = {
-            **log.details,
-            **({name: table.text(column)[0]} if column and table.text(column)[0] else {}),
-        }
+    log.details = {
+        name: text
+        for name, heading in DETAILS.items()
+        if (column := table.find(heading)) and (text := table.text(column)[0])
+    }
     active = table.find("Active_Poke")
     sides = table.text(active).str.to_titlecase() if active else pl.lit(None, pl.String)
     log.trials = (

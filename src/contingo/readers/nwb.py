@@ -26,8 +26,8 @@ def read_nwb(path: Path) -> list[Log]:
     with h5py.File(path, "r", locking=False) as file:
         if "session_start_time" not in file:
             raise InputError("this is HDF5, but not NWB. Export its events as a table.")
-        general = _datasets(file.get("general", {}))
-        animal = _datasets(file.get("general/subject", {}))
+        general = _datasets(_at(file, "general"))
+        animal = _datasets(_at(file, "general/subject"))
         log = Log(
             subject=_text(animal["subject_id"][()]) if "subject_id" in animal else None,
             session=_text(general["session_id"][()]) or None if "session_id" in general else None,
@@ -38,9 +38,15 @@ def read_nwb(path: Path) -> list[Log]:
                 key: _text(animal[key][()]) for key in ("sex", "genotype", "strain") if key in animal
             },
         )
+
+        def report(name: str, link: object) -> None:
+            if isinstance(link, h5py.ExternalLink):
+                log.note("dropped", f"/{name} is a link to another file, and is not followed.")
+
+        file.visititems_links(report)
         invalid = np.empty((0, 2))
         for place in PLACES:
-            for group in _groups(file.get(place, {}), MOST_DEPTH):
+            for group in _groups(_at(file, place), MOST_DEPTH):
                 name, data = group.name.rpartition("/")[2], _datasets(group)
                 if group.name == "/intervals/invalid_times":
                     invalid = np.column_stack([_values(data["start_time"]), _values(data["stop_time"])])
@@ -53,12 +59,19 @@ def read_nwb(path: Path) -> list[Log]:
     return [log]
 
 
+def _at(group: Any, path: str) -> Any:
+    """The group at a path within this file, or an empty one."""
+    for name in path.split("/"):
+        group = dict(_members(group)).get(name, {})
+    return group
+
+
 def _members(group: Any) -> Iterator[tuple[str, Any]]:
+    import h5py
+
     for name in group:
-        if (
-            type(group.get(name, getlink=True)).__name__ != "ExternalLink"
-            and (member := group.get(name)) is not None
-        ):
+        is_outside = isinstance(group.get(name, getlink=True), h5py.ExternalLink)
+        if not is_outside and (member := group.get(name)) is not None:
             yield name, member
 
 
@@ -68,8 +81,14 @@ def _datasets(group: Any) -> dict[str, Any]:
 
 
 def _groups(group: Any, depth: int) -> Iterator[Any]:
+    import h5py
+
     for name, member in _members(group):
-        if depth and hasattr(member, "keys") and type(group.get(name, getlink=True)).__name__ == "HardLink":
+        if (
+            depth
+            and isinstance(member, h5py.Group)
+            and isinstance(group.get(name, getlink=True), h5py.HardLink)
+        ):
             yield member
             yield from _groups(member, depth - 1)
 

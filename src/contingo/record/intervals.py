@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from contingo.common.arrays import Integers
 from contingo.common.errors import InputError, suggest
-from contingo.common.settings import Settings
+from contingo.common.settings import OneOrMore, Settings
 from contingo.common.ticks import to_ticks
 from contingo.record.notes import NoteKind
 from contingo.record.record import Record, Subject
@@ -20,11 +20,7 @@ from contingo.record.timeline import Timeline
 Seconds = Annotated[float, Field(ge=0, lt=MOST_SECONDS)]
 Duration = Annotated[float, Field(ge=1e-4, lt=MOST_SECONDS)]
 # One name, or a list of names that count as one event.
-EventNames = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda names: [names] if isinstance(names, str | int) else names),
-    Field(min_length=1),
-]
+EventNames = Annotated[tuple[str, ...], OneOrMore, Field(min_length=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +85,17 @@ class Response(Lasting):
         ]:
             self._report(timeline, visits.starts[endings == ending], what, "assumed")
         return visits
+
+
+class WithResponses(Settings):
+    """An analysis of one ``response``, or of several in a named table."""
+
+    response: Response | None = None
+    responses: dict[str, Response] = Field(default_factory=dict)
+
+    @property
+    def named_responses(self) -> dict[str, Response]:
+        return {"+".join(self.response.on): self.response} if self.response else self.responses
 
 
 class Cue(Lasting):

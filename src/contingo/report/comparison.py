@@ -11,6 +11,7 @@ from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.panels import first_of, panels, short
 from contingo.report.recovery import recovery_section
 from contingo.report.style import BLACK, COLOURS, GREY
+from contingo.report.traces import readable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,19 +40,9 @@ def comparison_sections(found: Findings, settings: CompareSettings) -> list[Sect
     if "animals" in found.tables:
         wins = found["animals"].group_by("model").agg(best_for=(pl.col("delta_bic") < 0.01).sum())
         ranking = ranking.join(wins, on="model", maintain_order="left")
-    shown = ranking.select(
-        **{
-            words: name
-            for name, words in HEADINGS.items()
-            if name in ranking.columns and ranking[name].count()
-        }
-    )
+    caption = f"Lowest BIC first, with the {settings.likelihood or 'normal'} likelihood. "
     blocks: list[Paragraph | Table | Chart] = [
-        Table(
-            shown,
-            f"Lowest BIC first, with the {settings.likelihood or 'normal'} likelihood. Scales count as "
-            "parameters.",
-        )
+        readable(ranking, HEADINGS, caption + "Scales count as parameters.")
     ]
     if fitted.group_by("model", "subject").len().drop_nulls()["len"].to_numpy().max(initial=0) > 2:
         text = "AIC and BIC take an animal's observations as independent. Its responding also drifts "

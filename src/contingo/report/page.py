@@ -44,6 +44,10 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _inline_svg(chart: Chart, number: int) -> Markup:
     """Matplotlib escapes the text. Its identifiers repeat between figures, so each gets a prefix."""
     svg = render(chart, "svg").decode()

@@ -17,13 +17,13 @@ CUES_IN_WORDS = pl.col("cues").replace("", "context alone")
 
 
 def panels(
-    titles: Sequence[str], *, columns: int = 4, height_inches: float = 2.0, **shared: bool
+    titles: Sequence[str], *, columns: int = 4, height_inches: float = 2.0, **shared: Any
 ) -> tuple["Figure", list[Any]]:
     """One titled panel for each title, in rows."""
     columns = min(columns, len(titles))
     rows = -(-len(titles) // columns)
     figure = new_figure(min(9.5, 3.2 * max(columns, 2)), height_inches * rows + 0.5)
-    axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()  # type: ignore[call-overload]
+    axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(short(title))
     for unused in axes[len(titles) :]:

@@ -9,6 +9,7 @@ import polars as pl
 from contingo.analyses.findings import Findings
 from contingo.planning.settings import PlanSettings
 from contingo.report.blocks import Chart, Paragraph, Section, Table
+from contingo.report.page import counted
 from contingo.report.panels import panels, short
 from contingo.report.style import GREY
 
@@ -63,7 +64,7 @@ def _power_section(power: pl.DataFrame, needs: pl.DataFrame, settings: PlanSetti
                 pl.col("animals") < pl.col("animals").cum_min().shift(fill_value=10**9)
             )
             ways = ", or ".join(
-                f"{animals} animal{'s' * (animals > 1)} for {trials} trials"
+                f"{counted(animals, 'animal')} for {trials} trials"
                 for trials, animals in options.select("trials", "animals").rows()
             )
             ways = ways or f"over {settings.most_animals} animals"

@@ -30,8 +30,6 @@ def recovery_section(found: Findings) -> Section:
             )
     caption = (
         "How often each model had the lowest BIC. In brackets, how near it can come to the truth, in noise "
-    )
-    caption += (
         "SDs over all observations: below about 3, this design and this much data cannot tell them apart."
     )
     blocks: list[Paragraph | Table | Chart] = [

@@ -11,6 +11,7 @@ from contingo.models.graph_model import GraphModel
 from contingo.models.model import Model
 from contingo.report.blocks import Chart, Paragraph, Section, Table
 from contingo.report.graphs import graph_charts
+from contingo.report.page import counted
 from contingo.report.panels import CUES_IN_WORDS, first_of, panels, short
 from contingo.report.style import COLOURS
 
@@ -29,8 +30,8 @@ def simulation_sections(found: Findings, models: Mapping[str, Model]) -> list[Se
         .agg(pl.col("prediction").mean())
     )
     first = predictions.filter(model=next(iter(models)))
-    ran = f"{_counted(len(models), 'model')} ran on {_counted(first.height, 'trial')}"
-    answers = [f"{ran} of {_counted(first['subject'].n_unique(), 'animal')}."]
+    ran = f"{counted(len(models), 'model')} ran on {counted(first.height, 'trial')}"
+    answers = [f"{ran} of {counted(first['subject'].n_unique(), 'animal')}."]
     blocks: list[Paragraph | Table] = [
         Paragraph(
             "Each prediction is made before its trial teaches anything. Models have scales of their own, so "
@@ -47,10 +48,6 @@ def simulation_sections(found: Findings, models: Mapping[str, Model]) -> list[Se
         answers += [_said(own) for own in tests.partition_by("model", maintain_order=True)]
     sections = [_model_section(name, model, predictions, found["states"]) for name, model in models.items()]
     return [Section("Predictions", blocks, answers), *sections]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _said(tests: pl.DataFrame) -> str:
@@ -80,12 +77,12 @@ def _model_section(name: str, model: Model, predictions: pl.DataFrame, states: p
         .drop("block")
     )
     caption = f"Learning curves, as means over each group's animals. Diamonds are probes.{more}"
-    blocks = [
+    blocks: list[Paragraph | Chart] = [
         Paragraph(settings_text(model)),
         Chart(f"curves/{name}", caption, partial(_curves, curves), curves),
     ]
     graphs = graph_charts(name, states.filter(model=name)) if isinstance(model, GraphModel) else []
-    return Section(name, [*blocks, *graphs])  # type: ignore[list-item]
+    return Section(name, [*blocks, *graphs])
 
 
 def _curves(curves: pl.DataFrame) -> "Figure":

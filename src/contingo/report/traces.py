@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from contingo.report.blocks import Chart, Paragraph, Section, Table
-from contingo.report.page import cell_text
+from contingo.report.page import cell_text, counted
 from contingo.report.style import COLOURS, GREY, log_axis, placed_panels
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def readable(table: pl.DataFrame, headings: dict[str, str], caption: str) -> Tab
 def tally(rows: pl.DataFrame, verdict: str, detected: str, step: str, found: str) -> str:
     """Such as "3 of 4 animals learned, detected at a median of trial 12"."""
     rows = rows.drop_nulls(verdict)
-    text = f"{rows[verdict].sum()} of {len(rows)} {'animals' if len(rows) != 1 else 'animal'} {found}"
+    text = f"{rows[verdict].sum()} of {counted(len(rows), 'animal')} {found}"
     median = rows.filter(rows[verdict])[detected].median()
     return f"{text}." if median is None else f"{text}, detected at a median of {step} {cell_text(median)}."
 

@@ -15,11 +15,11 @@ MOST_IN_A_CELL = 10_000_000
 # Lu et al.'s alpha, for sparse causes, and beta, for a strong link in judgments of structure.
 SPARSE, STRONG = 5.0, 20.0
 
-Link = Literal["generative", "preventive"]
+LinkKind = Literal["generative", "preventive"]
 Prior = Literal["uniform", "sparse_strong"]
 
 
-def _prior_terms(link: Link, prior: Prior, strong: float) -> tuple[Floats, Floats]:
+def _prior_terms(link: LinkKind, prior: Prior, strong: float) -> tuple[Floats, Floats]:
     """The densities with and without the link, as sums of exp(level + slope w0 + slope w1), one term a row.
 
     A preventer is a generative cause of the effect's absence, so for it w0 stands for 1 - w0.
@@ -46,7 +46,7 @@ def causal_support(
     c: ArrayLike,
     d: ArrayLike,
     *,
-    link: Link = "generative",
+    link: LinkKind = "generative",
     prior: Prior = "uniform",
 ) -> Any:
     """ln P(data | link) - ln P(data | no link), after Griffiths & Tenenbaum (2005), computed exactly.
@@ -73,7 +73,7 @@ def causal_strength(
     c: ArrayLike,
     d: ArrayLike,
     *,
-    link: Link = "generative",
+    link: LinkKind = "generative",
     prior: Prior = "uniform",
 ) -> Any:
     """The posterior mean of the link's weight w1, given that there is a link. See ``causal_support``."""
@@ -84,7 +84,7 @@ def causal_strength(
 
 
 def _tables(
-    a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike, link: Link
+    a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike, link: LinkKind
 ) -> tuple[Floats, tuple[int, ...]]:
     try:
         cells = np.array(

@@ -1,6 +1,7 @@
 """Sampled signals on their real time stamps: cleaning them, and cutting them at events."""
 
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -49,11 +50,15 @@ def filtered(
 
     step_s = sample_step_s(times_s)
     sections = []
-    for kind, hertz in (("lowpass", low_pass_hz), ("highpass", high_pass_hz)):
+    edges: dict[Literal["lowpass", "highpass"], float | None] = {
+        "lowpass": low_pass_hz,
+        "highpass": high_pass_hz,
+    }
+    for kind, hertz in edges.items():
         if hertz is not None:
             if hertz * step_s >= 0.5:
                 raise InputError(f"a signal sampled at {1 / step_s:g} Hz cannot be filtered at {hertz:g} Hz.")
-            sections.append(butter(2, hertz, kind, fs=1 / step_s, output="sos"))  # type: ignore[call-overload]
+            sections.append(butter(2, hertz, kind, fs=1 / step_s, output="sos"))
     # A mirror image as long as the slowest filter's period lets it settle before the data begin.
     padding = int(1 / (min(filter(None, (low_pass_hz, high_pass_hz))) * step_s))
     return np.concatenate(

@@ -9,10 +9,10 @@ from contingo.common.arrays import Floats
 from contingo.common.errors import InputError, suggest
 from contingo.stats.checks import between
 
-Change = Callable[[Floats], Floats]
+Transform = Callable[[Floats], Floats]
 
 # Each name's family, and the ways to and from the first name of that family.
-CHANGES: dict[str, tuple[str, Change, Change]] = {
+CHANGES: dict[str, tuple[str, Transform, Transform]] = {
     "probability": ("probability", np.positive, np.positive),
     "odds": ("probability", lambda odds: 1 / (1 + 1 / odds), lambda chance: chance / (1 - chance)),
     "rate": ("rate", np.positive, np.positive),

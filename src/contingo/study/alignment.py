@@ -21,7 +21,7 @@ def join_signals(logs: Sequence[Log], recordings: Sequence[tuple[Log, Sync]], no
         try:
             _join(recording, sync, subjects)
         except InputError as error:
-            problems.append(InputError(error.problem, file=recording.file))
+            problems.append(error.in_file(recording.file))
             notes.append(Note("dropped", error.problem, recording.subject, file=recording.file))
     if recordings and len(problems) == len(recordings):
         raise problems[0]

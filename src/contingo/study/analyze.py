@@ -47,7 +47,7 @@ def study_results(path: Path, study: Study, record: Record) -> Results:
         **study.model_dump(mode="json", exclude_none=True, by_alias=True),
     }
     return Results(
-        {f"{name}/{key}": table for name, found, _ in parts for key, table in found.tables.items()}
+        {key: table for name, found, _ in parts for key, table in found.under(name).items()}
         | {"inputs": _checksums(path.parent, [path.name, *study.inputs(path.parent)])},
         (*record.notes, *(note for found in findings for note in found.notes)),
         title=study.title or path.stem,

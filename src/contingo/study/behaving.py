@@ -39,7 +39,7 @@ def simulate_behaviour(tables: Mapping[str, Any], file: Path | None) -> Results:
         raise InputError("give one of the tables [operant] and [choice], and the other in a file of its own.")
     ((name, findings, section),) = Analyses.parse(asked).run(record, Path())
     return Results(
-        {f"{name}/{key}": table for key, table in findings.tables.items()},
+        findings.under(name),
         findings.notes,
         title=titled("Simulated animals", design.title, file),
         sections=[section],

@@ -8,16 +8,15 @@ from typing import Annotated, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from contingo.common.errors import InputError, suggest
-from contingo.common.settings import Settings
+from contingo.common.settings import Settings, Texts
 from contingo.readers.log import Log
 from contingo.record import Note
-from contingo.study.events import Texts
 from contingo.study.files import matches, matches_path
 
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Sessions(Settings):
+class Selection(Settings):
     """The sessions that meet every condition given. Each takes one value or a list, and * is anything."""
 
     subject: Texts | None = None
@@ -70,14 +69,14 @@ class Sessions(Settings):
         )
 
 
-class Exclusion(Sessions):
+class Exclusion(Selection):
     """One ``[[exclude]]`` table."""
 
     reason: Reason
 
     @model_validator(mode="after")
     def _names_sessions(self) -> Self:
-        if not self.model_fields_set & Sessions.model_fields.keys():
+        if not self.model_fields_set & Selection.model_fields.keys():
             raise ValueError("say which sessions this is about, with subject, session, file or date.")
         return self
 
@@ -138,7 +137,7 @@ def _file_stem(log: Log) -> str:
     return log.file.rpartition("/")[2].rsplit(".", 1)[0] or "1"
 
 
-def assign_phases(logs: Sequence[Log], phases: Mapping[str, Sessions], notes: list[Note]) -> None:
+def assign_phases(logs: Sequence[Log], phases: Mapping[str, Selection], notes: list[Note]) -> None:
     assigned: dict[Log, str] = {}
     for name, sessions in phases.items():
         chosen = [log for log in logs if sessions.holds(log)]
@@ -155,7 +154,7 @@ def assign_phases(logs: Sequence[Log], phases: Mapping[str, Sessions], notes: li
 
 
 def chosen_logs(
-    logs: Sequence[Log], exclusions: Sequence[Exclusion], selection: Sessions, notes: list[Note]
+    logs: Sequence[Log], exclusions: Sequence[Exclusion], selection: Selection, notes: list[Note]
 ) -> list[Log]:
     excluded = {
         log: exclusion.reason

@@ -11,14 +11,14 @@ import polars as pl
 from pydantic import Field
 
 from contingo.common.errors import InputError, suggest
-from contingo.common.settings import Settings
+from contingo.common.settings import Settings, Texts
 from contingo.readers.dates import date_readings, settle_starts
 from contingo.readers.formats import read_logs
 from contingo.readers.log import Log
 from contingo.readers.medpc.programs import interpret_all
 from contingo.readers.options import ReadOptions
 from contingo.record import Note
-from contingo.study.events import EventRule, Texts
+from contingo.study.events import EventRule
 from contingo.study.files import find_files, matches, path_fields, with_side_files
 
 IDENTIFIERS = ("subject", "session", "group", "phase", "context")

@@ -5,19 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from contingo.common.arrays import NO_TIMES, Floats
 from contingo.common.errors import InputError, suggest
-from contingo.common.settings import Settings
+from contingo.common.settings import Settings, Texts
 from contingo.readers.log import Log, in_seconds
 from contingo.record import Note
-
-# One value stands for a list of one.
-Texts = Annotated[list[str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
 class EventRule(Settings):

@@ -1,18 +1,15 @@
-"""Logs to each animal's sessions: copies dropped, parts joined, order settled, and oddities found."""
+"""Logs to each animal's sessions: copies dropped, parts joined, and order settled."""
 
 import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
-from itertools import pairwise
-from statistics import median
 
 import numpy as np
 
 from contingo.common.errors import InputError
-from contingo.common.text import natural_key, plain_name, usual_spellings
+from contingo.common.text import natural_key, usual_spellings
 from contingo.readers.log import Log
 from contingo.record import Note, Session, Subject
 from contingo.study.events import union
@@ -80,7 +77,7 @@ def arrange(logs: Sequence[Log], notes: list[Note]) -> list[Log]:
     return arranged
 
 
-def _fingerprint(log: Log) -> tuple[object, ...]:
+def fingerprint(log: Log) -> tuple[object, ...]:
     series = {**log.events, **{name: signal.values for name, signal in log.signals.items()}}
     trials = None if log.trials is None else log.trials.hash_rows().to_numpy().tobytes()
     return trials, *sorted((name, hash(values.tobytes())) for name, values in series.items() if len(values))
@@ -98,7 +95,7 @@ def _distinct(logs: Sequence[Log], notes: list[Note]) -> list[Log]:
         if mixed or (log.format == "table" and not log.session and not log.start):
             keys.append(log.file)
         if many_files and not log.session and not log.start and log.event_count >= FEWEST_TELLING_EVENTS:
-            keys.append(_fingerprint(log))
+            keys.append(fingerprint(log))
         earlier = [
             other
             for key in keys
@@ -136,7 +133,7 @@ def _settled(kept: Log, log: Log, notes: list[Note]) -> bool:
     ):
         absorb(kept, log)
         return True
-    if _fingerprint(kept) == _fingerprint(log):
+    if fingerprint(kept) == fingerprint(log):
         reason = f"A copy of the session in {kept.file}."
     elif _begins(log, kept) or _begins(kept, log):
         if log.event_count > kept.event_count:
@@ -174,66 +171,6 @@ def _in_order(logs: list[Log]) -> list[Log]:
             "assumed", "The sessions have no dates or numbers, so they follow the order of their files."
         )
     return sorted(logs, key=lambda log: str(log.start)) if all(log.start for log in logs) else logs
-
-
-def find_oddities(logs: Sequence[Log]) -> None:
-    """Note what looks like a restart, or like a session filed under the wrong animal."""
-    for sessions in by_subject(logs).values():
-        usual_s = median(_length_s(log) for log in sessions)
-        dated = [(log, log.start) for log in sessions if log.start]
-        one_a_day = len({start.date() for _, start in dated}) > 0.8 * len(dated)
-        for (first, earlier), (second, later) in pairwise(dated):
-            changed = first.details.get("program") != second.details.get("program")
-            if earlier.date() != later.date():
-                continue
-            if earlier < later < earlier + timedelta(seconds=_length_s(first) - 60) or (
-                earlier == later and first.header_s
-            ):
-                doubt = f"overlaps session {second.session}, so one may belong to another animal"
-            elif _length_s(first) < max(usual_s, _length_s(second)) / 2 or (changed and one_a_day):
-                doubt = f"looks like a false start, since session {second.session} follows on the same day"
-            elif one_a_day:
-                doubt = f"shares its day with session {second.session}, which is unusual for this animal"
-            else:
-                continue
-            first.note(
-                "caution", f"This session {doubt}. It is kept: [[exclude]] or [[correct]] it if need be."
-            )
-    alike = defaultdict(list)
-    for log in logs:
-        if log.event_count >= FEWEST_TELLING_EVENTS and not log.simulated:
-            alike[log.event_count, log.extent()].append(log)
-    for candidates in alike.values():
-        originals: dict[object, Log] = {}
-        for log in candidates if len(candidates) > 1 else []:
-            if (twin := originals.setdefault(_fingerprint(log), log)) is not log:
-                log.note(
-                    "caution", f"Every event is the same as in session {twin.session} of {twin.subject}."
-                )
-
-
-def likely_aliases(logs: Iterable[Log]) -> dict[str, str]:
-    """Names such as ``331`` beside ``M331``, each with the name that has more sessions."""
-    counts = Counter(str(log.subject) for log in logs)
-    fuller = defaultdict(list)
-    for name in counts:
-        for short in {plain_name(name), re.sub(r"^\D+", "", name)} - {""}:
-            fuller[short].append(name)
-    return {
-        name: others[0]
-        for name in counts
-        if len(others := [each for each in fuller[plain_name(name)] if counts[each] > 2 * counts[name]]) == 1
-    }
-
-
-def _length_s(log: Log) -> float:
-    return (
-        log.extent()[1] - log.begin_s
-        if log.spans is None
-        else float(np.ptp(log.spans))
-        if log.spans.size
-        else 0
-    )
 
 
 def as_subjects(logs: Sequence[Log], notes: list[Note]) -> tuple[Subject, ...]:

@@ -1,13 +1,13 @@
 """The part of a study file that says where the data are and what they mean, and the record that it gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from contingo.common.settings import Settings
+from contingo.common.settings import OneOrMore, Settings
 from contingo.readers.formats import read_logs
 from contingo.readers.log import Log
 from contingo.record import Note, Record
@@ -16,7 +16,7 @@ from contingo.study.animals import AnimalSheet, join_sheet
 from contingo.study.bookkeeping import (
     Correction,
     Exclusion,
-    Sessions,
+    Selection,
     assign_phases,
     chosen_logs,
     rename_subjects,
@@ -24,10 +24,8 @@ from contingo.study.bookkeeping import (
 from contingo.study.data import Cache, DataSettings, identified, interpreted, limit_span, read_source
 from contingo.study.events import EventRule, check_found, name_events
 from contingo.study.files import find_files, with_side_files
-from contingo.study.sessions import arrange, as_subjects, find_oddities, likely_aliases, unify_spellings
-
-# [data] typed for [[data]] means the same.
-OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, Mapping) else value)
+from contingo.study.oddities import find_oddities, likely_aliases
+from contingo.study.sessions import arrange, as_subjects, unify_spellings
 
 
 class RecordSettings(Settings):
@@ -39,9 +37,9 @@ class RecordSettings(Settings):
     animals: AnimalSheet | None = None
     aliases: dict[str, str] = Field(default_factory=dict)
     correct: Annotated[list[Correction], OneOrMore] = Field(default_factory=list)
-    phases: dict[str, Sessions] = Field(default_factory=dict)
+    phases: dict[str, Selection] = Field(default_factory=dict)
     exclude: Annotated[list[Exclusion], OneOrMore] = Field(default_factory=list)
-    select: Sessions = Field(default_factory=Sessions)
+    select: Selection = Field(default_factory=Selection)
 
 
 def load_record(settings: RecordSettings, folder: Path, cache: Cache | None = None) -> Record:

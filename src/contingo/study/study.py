@@ -6,11 +6,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from contingo.common.settings import read_toml
+from contingo.common.settings import OneOrMore, read_toml
 from contingo.record import Record
 from contingo.study.analyses import Analyses
 from contingo.study.data import Cache, DataSettings
-from contingo.study.sources import OneOrMore, RecordSettings, input_files, load_record
+from contingo.study.sources import RecordSettings, input_files, load_record
 
 
 class Study(RecordSettings, Analyses):

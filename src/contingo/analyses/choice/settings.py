@@ -5,13 +5,12 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from contingo.analyses.verdicts import Alpha
-from contingo.common.settings import Settings
+from contingo.common.settings import Settings, as_list
 from contingo.stats.steady_choice import MOST_CORRELATION
 
 
 def _as_texts(values: Any) -> Any:
-    listed = values if isinstance(values, list | tuple) else [values]
-    return [str(value) if isinstance(value, bool) else value for value in listed]
+    return [str(value) if isinstance(value, bool) else value for value in as_list(values)]
 
 
 # One value of a column, or several that mean the same.

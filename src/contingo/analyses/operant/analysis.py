@@ -20,9 +20,8 @@ from contingo.analyses.verdicts import (
 )
 from contingo.common.arrays import Floats, Integers
 from contingo.common.errors import InputError, suggest
-from contingo.common.settings import Settings
 from contingo.record import Note, Record, Subject
-from contingo.record.intervals import Duration, EventNames, Response, names_for, require_events
+from contingo.record.intervals import Duration, EventNames, Response, WithResponses, names_for, require_events
 from contingo.record.timeline import Timeline
 from contingo.stats.betting import Verdict
 from contingo.stats.credit import LONGEST_DELAY_S, MOST_DELAY_S, Credit
@@ -40,12 +39,10 @@ SUBJECT_SCHEMA = {
 }
 
 
-class OperantSettings(Settings):
+class OperantSettings(WithResponses):
     """The study file's [operant] table. Several responses are named in [operant.responses]."""
 
     outcome: EventNames
-    response: Response | None = None
-    responses: dict[str, Response] = Field(default_factory=dict)
     phases: EventNames | None = None
     earlier_exposure: bool = False
     yoked_to: str | None = None
@@ -62,10 +59,6 @@ class OperantSettings(Settings):
                 "earlier_exposure needs phases = [...], the phases in which the animal can respond."
             )
         return self
-
-    @property
-    def named_responses(self) -> dict[str, Response]:
-        return {"+".join(self.response.on): self.response} if self.response else self.responses
 
 
 def analyze_operant(record: Record, settings: OperantSettings | Mapping[str, Any]) -> Findings:

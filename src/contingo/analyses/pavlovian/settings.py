@@ -6,9 +6,15 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from contingo.analyses.verdicts import Alpha
-from contingo.common.settings import Settings
 from contingo.record import Record
-from contingo.record.intervals import Cue, Duration, EventNames, Response, Seconds, require_events
+from contingo.record.intervals import (
+    Cue,
+    Duration,
+    EventNames,
+    Seconds,
+    WithResponses,
+    require_events,
+)
 from contingo.stats.information import RESOLUTION_S
 
 Direction = Literal["increase", "decrease"]
@@ -24,14 +30,12 @@ class PavlovianCue(Cue):
     trace_s: Seconds | None = None
 
 
-class PavlovianSettings(Settings):
+class PavlovianSettings(WithResponses):
     """What the cue, the outcome and the response are. Several cues or responses are named tables."""
 
     cue: PavlovianCue | None = None
     cues: dict[str, PavlovianCue] = Field(default_factory=dict)
     outcome: EventNames
-    response: Response | None = None
-    responses: dict[str, Response] = Field(default_factory=dict)
     direction: Direction | None = None
     window_s: Duration | None = None
     trace_s: Seconds | None = None
@@ -60,10 +64,6 @@ class PavlovianSettings(Settings):
             )
             for name, cue in ({"cue": self.cue} if self.cue else self.cues).items()
         }
-
-    @property
-    def named_responses(self) -> dict[str, Response]:
-        return {"+".join(self.response.on): self.response} if self.response else self.responses
 
     @property
     def all_outcomes(self) -> list[str]:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from contingo.analyses.pavlovian.settings import SIGNS
 from contingo.analyses.pavlovian.trials import Exposure
@@ -18,10 +20,13 @@ STATES = ("cue", "trace", "absence")
 
 @dataclass(frozen=True, eq=False)
 class Stimulus:
-    """Running totals of outcomes and of ticks at each trial's end, in rows: cue, trace gap, whole context."""
+    """Running totals of outcomes and of ticks at each trial's end, in rows: cue, trace gap, whole context.
 
-    counts: Integers
-    ticks: Integers
+    A plan gives their expected values, which need not be whole.
+    """
+
+    counts: NDArray[Any]
+    ticks: NDArray[Any]
     declared: int | None
 
     @classmethod

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import contingo
 from contingo.cli.printing import say
 
 MOST_NOTES_SHOWN = 20
@@ -15,9 +16,7 @@ def convert(study: Path, out: Path, /) -> None:
     out
         The table to write, ending in .csv or .parquet. Sessions, trials and signals go beside it.
     """
-    from contingo.study import conversion
-
-    done = conversion.convert(study, out)
+    done = contingo.convert(study, out)
     # Notes are not part of the files, so all that was dropped is said here.
     dropped = [note for note in done.record.notes if note.kind == "dropped"]
     others = sorted(

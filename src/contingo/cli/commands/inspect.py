@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import contingo
 from contingo.cli.printing import say
 
 
@@ -13,10 +14,7 @@ def inspect(path: Path, /, *, draft: Path | None = None) -> None:
     draft
         Where to write the study file. An existing file is not replaced.
     """
-    from contingo.study import inspection
-    from contingo.study.draft import draft_study
-
-    found = inspection.inspect(path)
+    found = contingo.inspect(path)
     say(str(found))
     if draft:
-        say(f"\nDraft: {draft_study(found, draft)}")
+        say(f"\nDraft: {contingo.draft_study(found, draft)}")

@@ -216,7 +216,7 @@ def _guess_unit(logs: Sequence[Log], guess: Guess) -> None:
         try:
             events = raw_events(log.arrays or {}, guess.options, replace(log))
         except InputError as error:
-            problems.append(InputError(error.problem, file=log.file))
+            problems.append(error.in_file(log.file))
             continue
         fractional |= any((times % 1).any() for times in events.values())
         if last := max((float(times[-1]) for times in events.values() if len(times)), default=0):

@@ -45,7 +45,7 @@ def interpret_all(
             try:
                 read.append(_checked(interpret(log, guess.options)))
             except InputError as error:
-                problems.append(InputError(error.problem, file=log.file))
+                problems.append(error.in_file(log.file))
                 notes.append(Note("dropped", error.problem, log.subject, file=log.file))
     if problems and not read:
         raise problems[0]

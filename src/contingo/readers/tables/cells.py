@@ -20,7 +20,7 @@ from contingo.readers.tables.header import (
     split_lines,
 )
 from contingo.readers.tables.table import TextTable, stripped
-from contingo.readers.tables.workbook import cell_text, read_sheet
+from contingo.readers.tables.workbook import as_typed, read_sheet
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
@@ -132,7 +132,7 @@ def _as_polars(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(
         pl.Series(str(name), column.to_numpy())
         if column.to_numpy().dtype.kind in "biufMm"
-        else pl.Series(str(name), list(map(cell_text, column.astype(object).where(column.notna(), ""))))
+        else pl.Series(str(name), list(map(as_typed, column.astype(object).where(column.notna(), ""))))
         for name, column in frame.items()
     )
 

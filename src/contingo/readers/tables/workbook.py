@@ -15,7 +15,7 @@ from contingo.readers.tables.header import HEADER_SEARCH_LINES, NUMERIC, expecte
 from contingo.readers.tables.table import TextTable, stripped
 
 
-def cell_text(value: object) -> str:
+def as_typed(value: object) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value).strip()
 
 
@@ -32,7 +32,7 @@ def read_sheet(path: Path, expected: Collection[str], wanted: str | None) -> Tex
     if not chosen:
         raise InputError(f"there is no sheet {wanted!r}. {suggest(str(wanted), workbook.sheet_names)}")
     heads = {
-        name: [list(map(cell_text, row)) for row in cells[:HEADER_SEARCH_LINES]]
+        name: [list(map(as_typed, row)) for row in cells[:HEADER_SEARCH_LINES]]
         for name, cells in sheets.items()
         if cells
     }
@@ -47,7 +47,7 @@ def read_sheet(path: Path, expected: Collection[str], wanted: str | None) -> Tex
     head = heads[best[0]] if best else []
     start, names, headed = find_header(head, expected)
     body = sheets[best[0]][start + headed :]
-    columns = {name: [cell_text(row[index]) for row in body] for index, name in enumerate(names)}
+    columns = {name: [as_typed(row[index]) for row in body] for index, name in enumerate(names)}
     lines = pl.int_range(len(body), eager=True) + start + headed + 1
     return TextTable(
         stripped(pl.DataFrame(columns, dict.fromkeys(names, pl.String))), lines, above=head[:start]

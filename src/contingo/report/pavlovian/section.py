@@ -11,7 +11,7 @@ from contingo.analyses.pavlovian.groups import CASE
 from contingo.analyses.pavlovian.verdict import MOST_OF_CUE
 from contingo.record import Record
 from contingo.report.blocks import Chart, Paragraph, Section, Table
-from contingo.report.page import cell_text
+from contingo.report.page import cell_text, counted
 from contingo.report.pavlovian.animals import animal_charts
 from contingo.report.pavlovian.groups import group_chart
 from contingo.report.traces import each_animal, readable
@@ -125,8 +125,7 @@ def _label(cue: str, response: str, settings: PavlovianSettings) -> str:
 
 def _answer(label: str, groups: pl.DataFrame) -> str:
     """From one cue's and one response's rows of the groups table."""
-    animals = groups["animals"].sum()
-    text = f"{groups['learned'].sum()} of {animals} {'animal' if animals == 1 else 'animals'} learned"
+    text = f"{groups['learned'].sum()} of {counted(int(groups['animals'].sum()), 'animal')} learned"
     if len(groups) == 1:
         text += _aside(groups.row(0, named=True))
     else:
