@@ -137,7 +137,8 @@ def test_the_sham_check_shows_which_criteria_bouts_fool():
         ),
     ],
 )
-def test_live_evidence_equals_the_batch_and_keeps_little(protocol, settings):
+@pytest.mark.parametrize("exits_first", [True, False])
+def test_live_evidence_equals_the_batch_and_keeps_little(protocol, settings, exits_first):
     record = simulated(responder=LEARNER | {"bout_size": 2, "collecting": 2}, **protocol)
     settings = {
         key: value for key, value in (SETTINGS | {"trace_s": 0} | settings).items() if value is not None
@@ -147,7 +148,7 @@ def test_live_evidence_equals_the_batch_and_keeps_little(protocol, settings):
     live, seen, kept = cg.PavlovianEvidence(settings, cue=cue), {}, 0
     for each in record.subjects[0].sessions:
         events = [
-            (time, not name.endswith(("_off", "_end")), name)
+            (time, not name.endswith(("_off", "_end") if exits_first else "_off"), name)
             for name, times in each.events.items()
             for time in times
         ]

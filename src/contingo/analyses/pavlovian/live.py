@@ -58,6 +58,7 @@ class PavlovianEvidence(RunningVerdict):
         self._outcomes: list[int] = []
         self._own_outcomes: list[int] = []
         self._sessions = self._now = 0
+        self._overtaken: int | None = None
         self._begin_session(0)
         # Compiled now, so that the first trial of a session does not wait for it.
         self._ledger = self._gambler.ledger()
@@ -74,11 +75,14 @@ class PavlovianEvidence(RunningVerdict):
         name, now = str(name), self._now
         visiting = bool(self._offs) and self._offs[-1] == STILL_OPEN
         if name in self._response.on:
-            self._offs[-1:] = [self._ons[-1]] if visiting else self._offs[-1:]
+            if visiting:
+                self._offs[-1], self._overtaken = self._ons[-1], now
             self._ons.append(now)
             self._offs.append(STILL_OPEN if self._response.off else now)
         if name in (self._response.off or ()) and visiting:
-            self._offs[-1] = now
+            # An exit on an entry's own tick ends the earlier visit, in whichever order the rig reports them.
+            self._offs[-2 if self._overtaken == now and len(self._offs) > 1 else -1] = now
+            self._overtaken = None
         if name in self._outcome_names:
             self._outcomes.append(now)
         if name in (self._cues[self._name].outcome or ()):
