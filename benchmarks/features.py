@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
-from measuring import run_child, sized, warm_call
+from measuring import measured_call, run_child, show_row, sized, warm_call
 from studies import medpc_study, pavlovian_record, table_study
 
 import contingo as cg
@@ -187,12 +187,6 @@ def in_child(door, name, source):
     print(seconds, answer if door == "--baseline" else feature.answer(answer))
 
 
-def called(door, name, source):
-    _, megabytes, printed = run_child(__file__, door, name, source, PYTHONWARNINGS="ignore")
-    seconds, answer = map(float, printed[-1].split())
-    return seconds, megabytes, answer
-
-
 def main(names=()):
     print("| feature | usual size | Python | command line | growth | baseline | its seconds (MB) | ratio |")
     for name in names or FEATURES:
@@ -202,22 +196,21 @@ def main(names=()):
                 source = feature.prepare(Path(scratch), scale)
                 given = ["--samples", source] if name == "phenomena" else arguments(feature.command, source)
                 out = [] if name in ("inspect", "convert") else ["--out", Path(scratch, "out")]
-                python.append(called("--python", name, source))
+                python.append(measured_call(__file__, "--python", name, source))
                 line.append(run_child("-m", "contingo", feature.command, *given, *out))
                 if scale == 1:
-                    baseline = called("--baseline", name, source)
-        np.testing.assert_allclose(python[1][2], baseline[2], rtol=feature.tolerance, err_msg=name)
+                    baseline = measured_call(__file__, "--baseline", name, source)
+        np.testing.assert_allclose(python[1].answer, baseline.answer, rtol=feature.tolerance, err_msg=name)
         growth = max(door[2][0] / door[1][0] for door in (python, line))
         cells = [
-            name,
+            name.replace("_", " "),
             feature.usual,
             sized(python),
             sized(line),
             f"{growth:.1f}",
             feature.baseline,
-            sized([baseline]),
         ]
-        print("|", " | ".join(cells), f"| {baseline[0] / python[1][0]:.2g} |", flush=True)
+        show_row(cells, python[1], baseline)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,9 @@ import os
 import subprocess
 import sys
 import time
+from collections import namedtuple
+
+Measured = namedtuple("Measured", "seconds megabytes answer")
 
 
 def cpu_s(work):
@@ -29,8 +32,28 @@ def warm_call(work):
     return min(times), result
 
 
+def measured_call(*arguments):
+    """Run a script that prints a call's seconds and its answer."""
+    _, megabytes, printed = run_child(*arguments, PYTHONWARNINGS="ignore")
+    seconds, answer = map(float, printed[-1].split())
+    return Measured(seconds, megabytes, answer)
+
+
+def two_digits(number):
+    return f"{float(f'{number:.2g}'):g}"
+
+
 def sized(runs):
-    return ", ".join(f"{float(f'{seconds:.2g}'):g} ({megabytes:.0f})" for seconds, megabytes, *_ in runs)
+    return ", ".join(f"{two_digits(seconds)} ({megabytes:.0f})" for seconds, megabytes, _ in runs)
+
+
+def show_row(cells, own, baseline):
+    print(
+        "|",
+        " | ".join([*cells, sized([baseline]), two_digits(baseline.seconds / own.seconds)]),
+        "|",
+        flush=True,
+    )
 
 
 def show(measure, value, baseline, of_what, target):

@@ -8,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+from baselines import CpmRescorlaWagner
 from measuring import show
 
 from contingo.designs.protocol import design_record
@@ -97,6 +98,9 @@ def whole_calls():
     observed = table.select("trial", "cues", value=np.random.default_rng(0).normal(table["prediction"], 0.05))
     taken = seconds(lambda: compare(design, "rescorla_wagner", observed=observed, workers=1), runs=30)
     show("compare, 3 parameters on 40 trials: ms", taken * 1e3, 35, "budget", "at most 1")
+    peer = seconds(lambda: compare(design, CpmRescorlaWagner(), observed=observed, workers=1), runs=2)
+    show("the same with cpm-toolbox's rule: ms", peer * 1e3, taken * 1e3, "Contingo", "none")
+
     models = list(tomllib.loads(SERIES.read_text())["models"])
     taken = seconds(lambda: compare(SERIES, workers=1), runs=1)
     show(f"compare, {len(models)} models on 36 group means: s", taken, 10, "budget", "about 1")

@@ -1,5 +1,6 @@
-"""Every timing in docs/speed.md. It takes about twenty minutes; each part also runs on its own."""
+"""Every timing in docs/speed.md. It takes about half an hour; each part also runs on its own."""
 
+import calls
 import choice
 import features
 import models
@@ -8,5 +9,13 @@ import reading
 import targets
 
 if __name__ == "__main__":
-    for part in (features.main, targets.main, reading.main, models.main, choice.speed, photometry.speed):
+    for part in (
+        features.main,
+        calls.main,
+        targets.main,
+        reading.main,
+        models.main,
+        choice.speed,
+        photometry.speed,
+    ):
         part()
