@@ -115,6 +115,12 @@ def test_what_cannot_be_read_says_why(tmp_path, content, message):
     assert "data.txt" in str(caught.value)
 
 
+@pytest.mark.parametrize("hole", ["", "n/a"])
+def test_a_missing_interval_is_refused(tmp_path, hole):
+    with pytest.raises(InputError, match=r"line 3: column 'a'.*missing interval"):
+        one_file(tmp_path, f"a,b\n5,4\n{hole},1\n2,\n", 'relative = true\nlayout = "wide"')
+
+
 def test_a_clock_that_starts_late_does_not_add_observed_time(tmp_path):
     assert only(one_file(tmp_path, "timestamp,event\n57000,a\n57100,a\n")).observed_s == 100
 

@@ -107,7 +107,7 @@ def _wide(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
     ]  # fmt: skip
     unread = [name for name in columns.others(table) if table.is_wordy(name) and not holds_dates(table, name)]
     names = [name for name in names if name not in unread]
-    seconds = {name: columns.seconds(table, name) for name in names}
+    seconds = by_column = {name: columns.seconds(table, name) for name in names}
     if layout == "list" and names and (columns.options.event or time or names[0].startswith("column ")):
         seconds = {columns.options.event or (table.file.stem if table.file else "event"): seconds[names[0]]}
     for key, rows in columns.sessions(table):
@@ -118,6 +118,8 @@ def _wide(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
             for name, times in seconds.items()
         }
         if columns.options.relative:
+            for name in names:
+                _refuse_holes(table, name, rows, by_column[name])
             log.events = {name: np.round(np.cumsum(waits), 9) for name, waits in log.events.items()}
         for name, times in log.events.items():
             if (np.diff(times) < 0).any() and (np.diff(times) > 0).any() and not columns.options.layout:
@@ -127,6 +129,15 @@ def _wide(table: TextTable, columns: Columns, layout: str) -> Iterator[Log]:
                 )
         log.events = {name: np.sort(times) for name, times in log.events.items()}
         yield log
+
+
+def _refuse_holes(table: TextTable, column: str, rows: pl.Series, waits: pl.Series) -> None:
+    """Every time after a missing interval would come too early."""
+    own = waits[rows]
+    holes = rows.filter(own.is_null() & (own.fill_null(0).abs().cum_sum(reverse=True) > 0))
+    if len(holes):
+        remedy = "The times after a missing interval are unknown. Fill it in, or move the later cells up."
+        table.refuse(column, pl.int_range(len(waits), eager=True) == holes[0], remedy)
 
 
 def _noting(log: Log, unread: list[str]) -> Log:
