@@ -34,6 +34,8 @@ class Outcome(NamedTuple):
     estimates: dict[str, float]
     remarks: dict[str, str]
     notes: list[Note]
+    # Kept for recovery, whose every repeat would otherwise screen the parameters again on its worker.
+    fitter: Fitter | None
 
 
 def compare_models(
@@ -79,7 +81,7 @@ def compare_models(
             for (subject, _), own in zip(units, ranked, strict=True)
         )
     fitters = [
-        (Fitter(job.model, job.data), outcome.fit)
+        (outcome.fitter or Fitter(job.model, job.data), outcome.fit)
         for job, outcome in done
         if settings.bootstrap or settings.recovery
     ]
@@ -134,7 +136,9 @@ def _fit(job: Job) -> Outcome:
         )
     reasons += cautions(fit.predictions, fitter.runner.error(fit.parameters), job.data.observed.experience)
     notes = [Note("caution", f"{job.name}: {reason}", job.subject) for reason in reasons]
-    return Outcome(fit, fitter.estimates(fit, values), remarks, notes)
+    return Outcome(
+        fit, fitter.estimates(fit, values), remarks, notes, fitter if job.data.settings.recovery else None
+    )
 
 
 def _sums(job: Job, outcome: Outcome) -> dict[str, Any]:
