@@ -1,4 +1,4 @@
-"""Every timing in docs/speed.md. It takes about half an hour; each part also runs on its own."""
+"""Every timing in docs/speed.md. It takes about twenty minutes; each part also runs on its own."""
 
 import os
 import subprocess
