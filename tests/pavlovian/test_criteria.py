@@ -118,3 +118,14 @@ def test_group_tables_count_animals_and_pad_with_blanks():
         None,
         None,
     ]
+
+
+def test_cues_whose_column_names_would_clash_each_keep_their_own():
+    cues = {
+        name: {"on": f"{cue}_on", "off": f"{cue}_off"} for name, cue in [("tone", "T"), ("tone_pre", "B")]
+    }
+    settings = {"cues": cues, "outcome": "outcome", "response": "poke", "sham_draws": 0}
+    found = cg.analyze_pavlovian(simulated(trials="!15T+/15B-"), settings)
+    first = found["sessions"].filter(session_number=1)
+    assert found["wide"]["tone_pre_cue_rate_per_s_1"].equals(first.filter(cue="tone")["pre_cue_rate_per_s"])
+    assert found["wide"]["tone_pre_cue_rate_per_s-2_1"].equals(first.filter(cue="tone_pre")["cue_rate_per_s"])

@@ -14,7 +14,8 @@ def reshaped(sessions: pl.DataFrame) -> dict[str, pl.DataFrame]:
     places = {subject: row for row, subject in enumerate(animals["subject"])}
     blocks = _blocks(animals)
     varying = [sessions[key].n_unique() > 1 for key in CASE]
-    wide, tables = [], {}
+    wide: list[pl.DataFrame] = []
+    tables: dict[str, pl.DataFrame] = {}
     for case, part in sessions.partition_by(CASE, as_dict=True).items():
         label = [name for name, varies in zip(case, varying, strict=True) if varies]
         cells = (
@@ -23,6 +24,9 @@ def reshaped(sessions: pl.DataFrame) -> dict[str, pl.DataFrame]:
         )
         for measure in (name for name in SESSION_MEASURES if part[name].count()):
             name, values = "_".join([*label, measure]), np.full((len(animals) + 1, len(numbers)), np.nan)
+            # The cues tone and tone_pre would both give tone_pre_cue_rate_per_s.
+            while f"prism/{name}" in tables:
+                name += "-2"
             values[cells] = part[measure].to_numpy()
             wide.append(_frame(values[:-1], [f"{name}_{number}" for number in numbers]))
             by_group = _frame(values[list(blocks.values())].T, list(blocks))
