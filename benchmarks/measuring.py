@@ -9,13 +9,14 @@ from collections import namedtuple
 Measured = namedtuple("Measured", "seconds megabytes answer")
 
 
-def cpu_s(work):
-    """The least process time of three runs, after one that warms the caches."""
+def cpu_s(work, calls=1, runs=3):
+    """The least process time for one call, after a run that warms the caches."""
     times = []
-    for _ in range(4):
+    for _ in range(runs + 1):
         start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
+        for _ in range(calls):
+            work()
+        times.append((time.process_time() - start) / calls)
     return min(times[1:])
 
 

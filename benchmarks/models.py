@@ -5,11 +5,12 @@ Run it on one core, as with ``taskset -c 0``: process time counts every thread, 
 
 import time
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from baselines import CpmRescorlaWagner
-from measuring import show
+from measuring import cpu_s, show
 
 from contingo.designs.protocol import design_record
 from contingo.models.experience import experience_of
@@ -22,16 +23,7 @@ from contingo.study.simulate import simulate
 SERIES = Path(__file__).resolve().parents[1] / "examples/designs/experiment_3.toml"
 FOUR_CUES = "!{0}AB+/{0}BC-/{0}CD+/{0}AD-"
 
-
-def seconds(work, calls=1, runs=5):
-    """The least process time for one call, after a run that warms the caches."""
-    times = []
-    for _ in range(runs + 1):
-        start = time.process_time()
-        for _ in range(calls):
-            work()
-        times.append((time.process_time() - start) / calls)
-    return min(times[1:])
+seconds = partial(cpu_s, runs=5)
 
 
 def monte_carlo_s(likelihoods, draws=1_000_000):

@@ -24,3 +24,19 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     assert main(["demo", "--out", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture
+def hold_open(monkeypatch):
+    """Make a file of this name refuse to move, as Windows does while another program has it open."""
+    move = Path.replace
+
+    def hold(name):
+        def refusing(source, target):
+            if source.name == name:
+                raise PermissionError(13, "in use", str(source))
+            return move(source, target)
+
+        monkeypatch.setattr(Path, "replace", refusing)
+
+    return hold

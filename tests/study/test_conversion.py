@@ -1,5 +1,4 @@
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -136,16 +135,9 @@ def test_an_interrupted_conversion_leaves_the_earlier_one(tmp_path, monkeypatch)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_a_side_file_that_another_program_holds_leaves_the_earlier_conversion_whole(tmp_path, monkeypatch):
+def test_a_side_file_that_another_program_holds_leaves_the_earlier_conversion_whole(tmp_path, hold_open):
     before = {path: path.read_bytes() for path in write_events(awkward_record(), tmp_path / "e.csv")}
-    move = Path.replace
-
-    def refusing(source, target):
-        if source.name == "e.sessions.csv":
-            raise PermissionError(13, "in use", str(source))
-        return move(source, target)
-
-    monkeypatch.setattr(Path, "replace", refusing)
+    hold_open("e.sessions.csv")
     with pytest.raises(InputError, match="in use"):
         write_events(Record(awkward_record().subjects[:1]), tmp_path / "e.csv")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

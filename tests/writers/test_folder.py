@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -40,16 +39,9 @@ def test_a_run_killed_midway_leaves_the_earlier_results_whole(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == [".contingo-files", "report.html"]
 
 
-def test_a_file_that_another_program_holds_undoes_the_whole_change(tmp_path, monkeypatch):
+def test_a_file_that_another_program_holds_undoes_the_whole_change(tmp_path, hold_open):
     replace_results(tmp_path, EARLIER)
-    move = Path.replace
-
-    def refusing(source, target):
-        if source.name == "subjects.csv":
-            raise PermissionError(13, "in use", str(source))
-        return move(source, target)
-
-    monkeypatch.setattr(Path, "replace", refusing)
+    hold_open("subjects.csv")
     with pytest.raises(cg.InputError, match=r"subjects.csv: cannot be written \(in use\)"):
         replace_results(tmp_path, [(name, b"new") for name, _ in EARLIER])
     assert visible(tmp_path) == dict(EARLIER)

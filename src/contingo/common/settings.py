@@ -16,7 +16,9 @@ MOST_SETTINGS_BYTES = 10_000_000
 
 def as_list(value: Any) -> Any:
     """One value stands for a list of one, and so [data] typed for [[data]] means the same."""
-    return value if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
+    return (
+        value if isinstance(value, Iterable) and not isinstance(value, str | Mapping | BaseModel) else [value]
+    )
 
 
 OneOrMore = BeforeValidator(as_list)

@@ -97,9 +97,8 @@ class Credit:
             return 0.0, RECENT_WIDTHS[window] / TICKS_PER_SECOND
         row = np.searchsorted(self._firsts, window, side="right") - 1
         width, place = int(DELAYED_WIDTHS[row]), int(window - self._firsts[row])
-        return max(place * width - width // 2, 0) / TICKS_PER_SECOND, (
-            place * width + width // 2
-        ) / TICKS_PER_SECOND
+        shortest, longest = max(place * width - width // 2, 0), place * width + width // 2
+        return shortest / TICKS_PER_SECOND, longest / TICKS_PER_SECOND
 
 
 @compiled

@@ -19,6 +19,7 @@ def running_totals(data: Floats) -> Floats:
     """Rows of sums and counts, in one block to change in place: fresh memory costs more than arithmetic."""
     totals = np.empty((2, len(data)))
     np.cumsum(data, out=totals[0])
+    # The narrowest type, since this is a copy too.
     totals[1] = np.arange(1, len(data) + 1, dtype=np.min_scalar_type(len(data) + 1))
     return totals
 

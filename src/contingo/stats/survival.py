@@ -7,7 +7,8 @@ import numpy as np
 from contingo.common.arrays import Booleans, Floats, Integers
 
 # Every split is counted while half the animals have this many subsets, as up to 32 animals always do.
-MOST_SUBSETS = 2**16
+EXACT_HALF = 16
+MOST_SUBSETS = 2**EXACT_HALF
 DRAWN_SPLITS = 20_000
 
 
@@ -34,7 +35,7 @@ def log_rank_p(times: Integers, happened: Booleans, other_times: Integers, other
     size, observed = len(times), abs(scores[: len(times)].sum()) - 1e-9
     # The scores sum to 0, so either group gives the same test.
     smaller, half = min(size, len(other_times)), (len(every) + 1) // 2
-    if sum(comb(half, members) for members in range(min(smaller, 16) + 1)) <= MOST_SUBSETS:
+    if sum(comb(half, members) for members in range(min(smaller, EXACT_HALF) + 1)) <= MOST_SUBSETS:
         ours, theirs = _subset_sums(scores[:half], smaller), _subset_sums(scores[half:], smaller)
         milder = sum(
             (right.searchsorted(observed - left) - right.searchsorted(-observed - left, "right"))

@@ -99,28 +99,32 @@ def _trial_table(
     cases: Sequence[tuple[Key, Case]], behaviour: Behaviour, resolution_s: float
 ) -> pl.DataFrame:
     sessions: list[tuple[Any, ...]] = []
-    own = []
+    own: list[Row] = []
     for key, case in cases:
-        learning = case.learning
         own.append(
-            (
-                *(len(sessions) + case.sessions, np.arange(1, len(case.sessions) + 1), case.onsets_s),
-                *(learning.expected, learning.against, learning.scored_ticks, case.stimulus.outcomes),
-            )
+            {
+                "session_row": len(sessions) + case.sessions,
+                "trial": np.arange(1, len(case.sessions) + 1),
+                "onset_s": case.onsets_s,
+                "expected": case.learning.expected,
+                "against": case.learning.against,
+                "scored": case.learning.scored_ticks,
+                "outcomes": case.stimulus.outcomes,
+            }
         )
         sessions += (
             (*key, number, session.name, session.phase, session.file)
             for number, session in enumerate(case.subject.sessions, 1)
         )
-    rows, numbers, onsets_s, expected, against, ticks, outcomes = map(np.concatenate, zip(*own, strict=True))
+    joined = {name: np.concatenate([each[name] for each in own]) for name in own[0]}
     columns = {
-        "trial": numbers,
-        "onset_s": onsets_s,
+        "trial": joined["trial"],
+        "onset_s": joined["onset_s"],
         **behaviour.columns(lasting=[case.lasting for _, case in cases]),
-        **evidence_columns(expected),
-        "opposite_log10_e_value": against / np.log(10),
-        "scored_s": to_seconds(ticks),
-        "outcomes": outcomes,
+        **evidence_columns(joined["expected"]),
+        "opposite_log10_e_value": joined["against"] / np.log(10),
+        "scored_s": to_seconds(joined["scored"]),
+        "outcomes": joined["outcomes"],
         **Stimulus.joined([case.stimulus for _, case in cases]).columns(resolution_s),
     }
     series = {name: pl.Series(name, values, nan_to_null=True) for name, values in columns.items()}
@@ -128,7 +132,8 @@ def _trial_table(
         columns["conditional_state"]
     ]
     schema = KEYS | {"session_number": int, "session": str, "phase": str, "file": str}
-    return pl.DataFrame(sessions, schema=schema, orient="row")[rows].hstack(list(series.values()))
+    labels = pl.DataFrame(sessions, schema=schema, orient="row")[joined["session_row"]]
+    return labels.hstack(list(series.values()))
 
 
 def _case_tables(

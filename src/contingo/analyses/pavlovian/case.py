@@ -36,10 +36,8 @@ class Case:
         if settings.change_points:
             published = published_changes(behaviour, trials.windows, responses, exposure.resolution)
             calibrated = elevation_changes(behaviour, self.learning.measure, settings.alpha)
-            self._changes, self.first_changes = (
-                {"calibrated": calibrated, **published},
-                first_changes(published, self.sign),
-            )
+            self._changes = {"calibrated": calibrated, **published}
+            self.first_changes = first_changes(published, self.sign)
         self._draws, self._fired = settings.sham_draws, Counter[str]()
         if self._draws:
             # Seeded by name, so that dropping an animal changes no other animal's draws.
